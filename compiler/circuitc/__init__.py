@@ -1,0 +1,1 @@
+"""Compile a classification task into a printable circuit."""

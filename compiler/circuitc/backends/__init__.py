@@ -1,0 +1,1 @@
+"""Writers of the netlist, the BOM and the layout files."""

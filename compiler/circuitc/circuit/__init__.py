@@ -1,0 +1,1 @@
+"""The component graph that every figure and every file comes from."""

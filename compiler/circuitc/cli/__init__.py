@@ -1,0 +1,50 @@
+"""The `circuitc` command. Each module here defines `register(app)` for its commands.
+
+Commands import what they need when they run, so that --help and task errors answer at once.
+"""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from circuitc.errors import CircuitcError
+
+_COMMANDS = (
+    "compile",
+    "check",
+    "predict",
+    "init",
+    "schema",
+    "sweep",
+    "kit",
+    "calibrate",
+    "characterize",
+)
+
+app = typer.Typer(
+    help="Compile a classification task into a printable circuit.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+for _name in _COMMANDS:
+    if find_spec(f"{__name__}.{_name}"):
+        import_module(f"{__name__}.{_name}").register(app)
+
+
+def main() -> None:
+    try:
+        app()
+    except CircuitcError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_status)

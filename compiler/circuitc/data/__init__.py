@@ -1,0 +1,1 @@
+"""Tables and images, their splits, and the map from values to volts."""

@@ -1,0 +1,1 @@
+"""Passes that make a trained network printable, then lower it to the component graph."""

@@ -1,0 +1,1 @@
+"""The report, the lab package, and the atomic write of a build."""

@@ -1,0 +1,1 @@
+"""Checks that read the written files, never the compiler's memory."""

@@ -1,0 +1,1 @@
+"""Solvers for the component graph, Monte Carlo, and the ngspice runner."""

@@ -1,0 +1,7 @@
+"""The switches of the published training method."""
+
+from circuitc.spec.settings import Settings
+
+
+class Paper(Settings):
+    pass

@@ -1,0 +1,2 @@
+geometry:
+  grid: {assumed: 5 µm}
