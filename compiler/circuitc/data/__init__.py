@@ -1,1 +1,7 @@
-"""Tables and images, their splits, and the map from values to volts."""
+"""Tables and images as people have them, turned into rows of values for the input pads."""
+
+from circuitc.data.dataset import Dataset, Rows
+from circuitc.data.loading import load_dataset
+from circuitc.data.new_rows import read_inputs, read_labelled
+
+__all__ = ["Dataset", "Rows", "load_dataset", "read_inputs", "read_labelled"]

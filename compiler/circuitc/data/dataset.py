@@ -1,10 +1,16 @@
 """A task's rows, split and ready to train on."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from circuitc.circuit.design import Input
+from circuitc.data.messages import abridged
+
+_RARE = 10
+"""A class with fewer training rows than this is worth a warning."""
 
 
 @dataclass(frozen=True)
@@ -28,3 +34,32 @@ class Dataset:
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
     """What was read, and what became of odd columns and missing values."""
+    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Every column of the source in file order, with its categories if it has pads for them."""
+
+    def description(self) -> dict[str, Any]:
+        """The fields of a Design that say how to read new rows."""
+        names = ("classes", "features", "columns", "label", "image_shape")
+        return {name: getattr(self, name) for name in names}
+
+    def digest(self) -> str:
+        """Changes with any row, name or scale, but not with how the file spells them."""
+        digest = hashlib.sha256(repr((self.description(), self.inputs)).encode())
+        for rows in (self.train, self.validation, self.test):
+            for array in (rows.values, rows.labels):
+                digest.update(repr(array.shape).encode())
+                digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+
+def summary(rows: dict[str, Rows], classes: tuple[str, ...], features: str) -> list[str]:
+    """The first notes of a dataset: how much was read, and which classes are rare."""
+    train, validation, test = (len(rows[role].labels) for role in ("train", "validation", "test"))
+    notes = [
+        f"read {train + validation + test:,} rows ({train:,} train, {validation:,} validation, "
+        f"{test:,} test), {features}, {len(classes)} classes"
+    ]
+    counts = np.bincount(rows["train"].labels, minlength=len(classes))
+    if rare := [f"{n} of {name!r}" for name, n in zip(classes, counts, strict=True) if n < _RARE]:
+        notes.append(f"rare classes, with few training rows: {abridged(rare)}")
+    return notes

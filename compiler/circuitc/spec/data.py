@@ -1,9 +1,74 @@
 """The `data` section of a task."""
 
-from circuitc.spec.settings import Settings
+import codecs
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from circuitc.spec.settings import OneOrMore, Settings
 
 
-class Data(Settings):
-    source: str
-    label: str | None = None
+def _text(given: Any) -> Any:
+    """Python callers pass positions and classes as numbers, and files as paths."""
+    return given if isinstance(given, dict | list | tuple | None) else str(given)
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError("unknown encoding; expected a name such as utf-8 or cp1252") from None
+    return codecs.lookup(name).name
+
+
+def _separator(written: str) -> str:
+    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(written.casefold(), written)
+    if not re.fullmatch(r'[^\w"\r\n]', character):
+        raise ValueError('expected one character in quotes, such as ";", or `tab` or `space`')
+    return character
+
+
+Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float | bool)]
+Column = Text
+"""A column's name or, if no column has that name, its 0-based position; -1 is the last."""
+
+
+class Reading(Settings):
+    """How to read a table, for the few files that leave it in doubt."""
+
+    header: bool | None = None
+    """Whether the table has a row of column names. Detected by default."""
+    separator: Annotated[str, AfterValidator(_separator)] | None = None
+    """The character between cells, or `tab` or `space`. Detected by default."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Detected by default."""
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    """The text encoding, such as cp1252. Detected by default."""
+    sheet: Text | None = None
+    """The name of a workbook's sheet; by default the largest."""
+
+
+class Data(Reading):
+    """The labelled rows to learn from."""
+
+    source: Text
+    """A table, a folder of IDX or per-class image files, `sklearn:iris` or `openml:554`."""
+    label: Column | None = None
+    """The column of classes: a name, or a 0-based position (-1 is the last)."""
+    validation: Text | None = None
+    """Rows for choosing among designs; by default a fifth of the source."""
+    test: Text | None = None
+    """Rows for the reported figures; by default a fifth of the source."""
+    features: Annotated[OneOrMore[Column], Field(min_length=1)] | None = None
+    """Use exactly these columns."""
+    ignore: OneOrMore[Column] = ()
+    """Leave out these columns."""
+    categorical: OneOrMore[Column] = ()
+    """Columns of codes, to get one pad for each value although they look like numbers."""
+    classes: Annotated[OneOrMore[Text], Field(min_length=2)] | None = None
+    """Keep only the rows of these classes, in this order."""
+    resize: Annotated[int, Field(ge=1, le=32)] | None = None
+    """Pool images to this many pixels a side."""
     volts: bool = False
+    """The columns are already sensor volts: no gain or offset."""

@@ -1,0 +1,65 @@
+"""Reads new rows for a design that is already built."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from circuitc.circuit.design import Design
+from circuitc.data.classes import classify_rows
+from circuitc.data.columns import aligned
+from circuitc.data.dataset import Rows
+from circuitc.data.encoding import pad_values
+from circuitc.data.files import read_table
+from circuitc.data.frames import from_frame, with_labels
+from circuitc.data.messages import abridged
+from circuitc.data.table import Table
+from circuitc.spec.data import Reading
+
+
+def read_inputs(design: Design, source: Any, reading: Reading | None = None) -> np.ndarray:
+    """One row of values for each row of a file, data frame or array; a column for each input.
+
+    Columns are found by name. Without names they must stand as in the training data: all its
+    columns, all but the label, or the features alone.
+    """
+    return _values(design, _open(design, source, reading))
+
+
+def read_labelled(design: Design, source: Any, labels: Any = None) -> Rows:
+    """Rows to score on. Without `labels`, the source must have the design's label column."""
+    table = _open(design, source, None)
+    if labels is None:
+        label = design.label or "label"
+        answers = aligned(table, [label], [list(design.columns)])
+    else:
+        answers, label = with_labels(table, labels)
+    known, notes = classify_rows(answers, label, design.classes)
+    _warn(notes)
+    return Rows(_values(design, table.rows(known >= 0)), known[known >= 0])
+
+
+def _open(design: Design, source: Any, reading: Reading | None) -> Table:
+    if isinstance(source, str | os.PathLike):
+        return read_table(Path(source), reading or Reading(), list(design.columns))
+    return from_frame(source, "rows")
+
+
+def _values(design: Design, table: Table) -> np.ndarray:
+    columns = list(design.columns)
+    layouts = [design.features, [name for name in columns if name != design.label], columns]
+    used = list(dict.fromkeys(pad.feature for pad in design.inputs))
+    values, missing, unknown = pad_values(
+        aligned(table, used, layouts), design.inputs, design.columns
+    )
+    gaps = [f"{count:,} in {name!r}" for name, count in missing.items() if count]
+    filled = [f"{table.place}: filled missing values: {abridged(gaps)}"] if gaps else []
+    _warn([*table.notes, *filled, *unknown])
+    return values
+
+
+def _warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=4)
