@@ -1,9 +1,10 @@
+# benchmarks/fit_egt.py makes the fitted values.
 transistor:
-  current: {fitted: 47 uA}
-  threshold: {fitted: 0.15 V}
-  softness: {fitted: 6 mV}
-  saturation: {fitted: 0.49}
-  exponent: {fitted: 1.87}
+  current: {fitted: 45.5 µA, note: to published Cadence simulations of the divider cell}
+  threshold: {fitted: 0.151 V}
+  softness: {fitted: 7.58 mV, note: 9.5 mV/decade; sharper than any real device}
+  saturation: {fitted: 0.494}
+  exponent: {fitted: 1.83}
   off_conductance: {published: 0.3 nS, note: an off current of about 0.3 nA per W/L at 1 V}
   gate_capacitance:
     assumed: 0.806
@@ -22,5 +23,5 @@ inks:
     squares: {assumed: [0.1, 200]}
 
 aging:
-  loss: {fitted: [0.37, 0.58]}
-  time: {fitted: [4 days, 12 days]}
+  loss: {fitted: [0.37, 0.574], note: to six PEDOT:PSS resistors measured over 37 days}
+  time: {fitted: [4.4 days, 8.6 days]}
