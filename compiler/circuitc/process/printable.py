@@ -37,7 +37,7 @@ class Meander:
 
     @property
     def width(self) -> int:
-        return self.rules.width[self.ink]
+        return max(self.rules.width[self.ink], self.rules.overlap)
 
     @property
     def contact(self) -> int:

@@ -1,0 +1,122 @@
+"""Test structures printed beside the circuit, from which a lab can calibrate the kit."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from math import inf
+
+from circuitc.circuit.graph import Circuit
+from circuitc.circuit.parts import Port
+from circuitc.layout.block import draw_block
+from circuitc.layout.devices import bar, draw_transistor
+from circuitc.layout.drawing import Box, Drawing, Label, drawn, overlay
+from circuitc.process.geometry import DESIGNATOR, METAL, PAD
+from circuitc.process.kit import Kit
+from circuitc.process.printable import Meander, channel_sizes, resistance
+from circuitc.process.rules import Rules, rules_of
+
+_SQUARES = (5, 10, 20, 40)
+_CHANNELS = ((0.2, 0.1), (0.4, 0.06), (0.4, 0.3))
+"""Widths and lengths, as places between the least and the most that the kit draws."""
+
+
+@dataclass(frozen=True)
+class Coupon:
+    name: str
+    kind: str
+    """`resistor`, `transistor` or `ring`."""
+    drawing: Drawing
+    ink: str = ""
+    width: float = 0.0
+    length: float = 0.0
+    ohms: float = 0.0
+    """What the kit expects."""
+
+
+def coupons(kit: Kit) -> list[Coupon]:
+    """For each ink a series of lengths, whose slope is its sheet resistance; then transistors."""
+    rules = rules_of(kit)
+    found = [_resistor(kit, rules, ink, squares) for ink in kit.inks for squares in _SQUARES]
+    if model := kit.transistor:
+        sides = channel_sizes(kit, model.width, "width"), channel_sizes(kit, model.length, "length")
+        for number, places in enumerate(_CHANNELS, 1):
+            sizes = [
+                float(side[int(at * len(side))]) for side, at in zip(sides, places, strict=True)
+            ]
+            found.append(_transistor(rules, f"egt_{number}", *sizes))
+    return found
+
+
+def _resistor(kit: Kit, rules: Rules, ink: str, squares: int) -> Coupon:
+    """A bar between two electrodes, each with a pad below to force and one above to sense."""
+    name, width = f"{ink}_{squares}", Meander(rules, ink).width
+    film, first, second = bar(rules, width, squares * width)
+    pad = _probe_pad(rules)
+    below, above = first.bottom - rules.pitch - pad.height, first.top + rules.pitch
+    sides = {"p": first.right - pad.width, "n": second.left}
+    pads = {
+        f"{name}_{job}{sign}": pad.moved(x, y)
+        for sign, x in sides.items()
+        for job, y in (("i", below), ("v", above))
+    }
+    fingers = [finger._replace(bottom=below, top=above) for finger in (first, second)]
+    drawing = _with_pads(drawn({ink: [film], METAL: fingers}), name, film.centre, pads)
+    sizes = rules.metres(width), rules.metres(squares * width)
+    return Coupon(name, "resistor", drawing, ink, *sizes, resistance(kit.inks[ink], *sizes, 0))
+
+
+def _transistor(rules: Rules, name: str, width: float, length: float) -> Coupon:
+    """Drawn as in the circuit, but wired in metal alone, so that it works if the bridges fail."""
+    device, pad = draw_transistor(rules, width, length), _probe_pad(rules)
+    gate, drain, source = device.pins
+    above = pad.height + rules.pitch
+    pads = {
+        f"{name}_g": pad.moved(gate + rules.wire - pad.width, 0),
+        f"{name}_d": pad.moved(drain - rules.whole((pad.width - rules.wire) / 2), above),
+        f"{name}_s": pad.moved(source, 0),
+    }
+    lead = drawn({METAL: [Box(drain, 0, drain + rules.wire, above)]})
+    drawing = _with_pads(overlay([device.drawing, lead]), name, device.centre, pads)
+    return Coupon(name, "transistor", drawing, width=width, length=length)
+
+
+def _probe_pad(rules: Rules) -> Box:
+    side = rules.whole(rules.units(rules.geometry.pads.width))
+    return Box(0, 0, side, side)
+
+
+def _with_pads(
+    device: Drawing, name: str, centre: tuple[int, int], pads: dict[str, Box]
+) -> Drawing:
+    labels = [Label(PAD, text, *pad.centre) for text, pad in pads.items()]
+    shapes = list(pads.values())
+    return overlay(
+        [device, drawn({METAL: shapes, PAD: shapes}, [*labels, Label(DESIGNATOR, name, *centre)])]
+    )
+
+
+def ring_coupon(kit: Kit, circuit: Circuit) -> Coupon:
+    """The circuit's first ring on its own, with a pad on its first tap."""
+    rings = defaultdict(list)
+    for part in circuit.parts:
+        if part.role != "coupling":
+            rings[part.group].append(part)
+    parts = next(iter(rings.values()))
+    nets = {net for part in parts for net in part.nets}
+    taps = [net for part in circuit.parts if part.role == "coupling" for net in part.nets]
+    tap = min(nets.intersection(taps) or nets - set(circuit.supplies))
+    names = {tap: "ring"} | {rail: f"ring_{rail}" for rail in circuit.supplies if rail in nets}
+    ports = tuple(
+        Port(name=name, kind="output" if net == tap else "supply", volts=circuit.supplies.get(net))
+        for net, name in names.items()
+    )
+    renamed = tuple(
+        part.model_copy(update={"nets": tuple(names.get(net, net) for net in part.nets)})
+        for part in parts
+    )
+    drawing = draw_block(
+        rules_of(kit), Circuit(name="ring", ports=ports, parts=renamed), (inf, inf)
+    )
+    # Its parts go unnamed, so that no designator appears twice on the die.
+    labels = [label for label in drawing.labels if label.layer == PAD]
+    labels.append(Label(DESIGNATOR, "ring", *drawing.bounds.centre))
+    return Coupon("ring", "ring", Drawing(drawing.boxes, tuple(labels)))

@@ -1,0 +1,171 @@
+"""Wires a placement. Upright wires are metal, and level ones are bridges printed over them.
+
+Above each row lies a channel, which grows until each of its wires has a track. Every upright wire
+has room of its own, and every crossing gets an insulator, so routing cannot fail.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from circuitc.layout.devices import Device
+from circuitc.layout.drawing import Box, Drawing, drawn
+from circuitc.layout.placement import Placement, Spine
+from circuitc.layout.supplies import Currents
+from circuitc.process.geometry import BRIDGE, INSULATOR, METAL, VIA
+from circuitc.process.rules import Rules
+
+Key = tuple[int, str, int]
+"""Names one bridge by its row, net and bank. In a net's joint row the bank is -1: all of them."""
+
+
+class Pin(NamedTuple):
+    """An upright wire where it meets a channel."""
+
+    net: str
+    bank: int
+    row: int
+    left: int
+    width: int
+    amperes: float = 0.0
+
+
+class Wire(NamedTuple):
+    net: str
+    box: Box
+
+
+@dataclass(frozen=True)
+class Routes:
+    floors: list[int]
+    """The top of each row, where its channel begins."""
+    bridges: list[list[Wire]]
+    """By row."""
+    uprights: list[Wire]
+    height: int
+
+    @property
+    def length(self) -> int:
+        """Of all wires together."""
+        level = sum(wire.box.width for channel in self.bridges for wire in channel)
+        return level + sum(wire.box.height for wire in self.uprights)
+
+
+def route(
+    placement: Placement, pads: list[Pin], devices: dict[str, Device], currents: Currents
+) -> Routes:
+    rules = currents.rules
+    pins = pads + _pins(placement, devices, currents)
+    heights = [0] * (1 + max(pin.row for pin in pins))
+    heights[0] = rules.whole(rules.units(rules.geometry.pads.length)) + rules.whole(rules.gap / 2)
+    for spot in placement.spots:
+        heights[spot.row] = max(heights[spot.row], devices[spot.part.name].height)
+
+    def key(pin: Pin | Spine, row: int) -> Key:
+        return row, pin.net, -1 if placement.joints[pin.net] == row else pin.bank
+
+    runs: dict[Key, list[Pin | Spine]] = defaultdict(list)
+    for pin in pins:
+        runs[key(pin, pin.row)].append(pin)
+    for spine in placement.spines:
+        for at in (key(spine, row) for row in spine.rows):
+            if at in runs:
+                runs[at].append(spine if at[0] == 0 else spine._replace(amperes=0.0))
+    channels: list[dict[Key, Box]] = [{} for _ in heights]
+    for at, members in runs.items():
+        if len(members) > 1:
+            channels[at[0]][at] = _run(members, currents)
+
+    floors, boxes, top = [], {}, 0
+    for height, channel in zip(heights, channels, strict=True):
+        floors.append(top + height)
+        tracked, top = _on_tracks(channel, floors[-1], rules)
+        boxes |= tracked
+    uprights = [
+        _upright(
+            pin, floors[pin.row] if pin.row else 0, boxes[key(pin, pin.row)].top + rules.enclosure
+        )
+        for pin in pins
+        if key(pin, pin.row) in boxes
+    ]
+    for spine in placement.spines:
+        first, last = (boxes[key(spine, row)] for row in (spine.rows[0], spine.rows[-1]))
+        uprights.append(_upright(spine, first.bottom - rules.enclosure, last.top + rules.enclosure))
+    bridges = [[Wire(at[1], boxes[at]) for at in channel] for channel in channels]
+    return Routes(floors, bridges, uprights, top)
+
+
+def _pins(placement: Placement, devices: dict[str, Device], currents: Currents) -> list[Pin]:
+    """A track or a channel works both ways round, so each end faces the rest of its net."""
+    others = defaultdict(list)
+    for spot in placement.spots:
+        for net in spot.part.nets:
+            others[spot.row, net].append(spot.left)
+    spines = {(spine.bank, spine.net): [spine.left] for spine in placement.spines}
+    spans = {at: [min(lefts), max(lefts)] for at, lefts in others.items()}
+    pins = []
+    for part, bank, row, left in placement.spots:
+        reach = {net: spans[row, net] + spines.get((bank, net), []) for net in part.nets}
+        ends = sorted((part.nets[0], part.nets[-1]), key=lambda n: min(reach[n]) + max(reach[n]))
+        for net, offset in zip((*part.nets[1:-1], *ends), devices[part.name].pins, strict=True):
+            amperes = currents.amperes.get((part.name, net), 0.0)
+            pins.append(Pin(net, bank, row, left + offset, currents.rules.wire, amperes))
+    return pins
+
+
+def _run(members: list[Pin | Spine], currents: Currents) -> Box:
+    """The bridge that joins these, before it has a track."""
+    left = min(member.left for member in members) - currents.rules.enclosure
+    right = max(member.left + member.width for member in members) + currents.rules.enclosure
+    amperes = sum(member.amperes for member in members)
+    return Box(left, 0, right, currents.width(BRIDGE, amperes, right - left))
+
+
+def _on_tracks(runs: dict[Key, Box], floor: int, rules: Rules) -> tuple[dict[Key, Box], int]:
+    """The left-edge algorithm, which uses the fewest tracks. Also gives the channel's top."""
+    ends: list[int] = []
+    widths: list[int] = []
+    tracks = {}
+    for key, box in sorted(runs.items(), key=lambda pair: pair[1]):
+        free = (i for i, end in enumerate(ends) if end + rules.space[BRIDGE] <= box.left)
+        track = tracks[key] = next(free, len(ends))
+        if track == len(ends):
+            ends.append(0)
+            widths.append(0)
+        ends[track], widths[track] = box.right, max(widths[track], box.height)
+    levels = list(accumulate((width + rules.gap for width in widths), initial=floor))
+    margin = rules.whole(rules.gap / 2)
+    tracked = {key: runs[key].moved(0, levels[track] + margin) for key, track in tracks.items()}
+    return tracked, levels[-1] + 2 * margin - rules.gap
+
+
+def _upright(wire: Pin | Spine, bottom: int, top: int) -> Wire:
+    return Wire(wire.net, Box(wire.left, bottom, wire.left + wire.width, top))
+
+
+def draw_routes(routes: Routes, rules: Rules) -> Drawing:
+    """Where a bridge meets metal of its own net there is a via, and elsewhere an insulator."""
+    metal = drawn({METAL: [wire.box for wire in routes.uprights]}).boxes[METAL]
+    nets = np.array([wire.net for wire in routes.uprights])
+    vias, crossings = [metal[:0]], [metal[:0]]
+    for channel in filter(None, routes.bridges):
+        bridges = np.array([wire.box for wire in channel])
+        near = (metal[:, 1] < bridges[:, 3].max()) & (metal[:, 3] > bridges[:, 1].min())
+        low = np.maximum(bridges[:, None, :2], metal[near, :2])
+        high = np.minimum(bridges[:, None, 2:], metal[near, 2:])
+        over, under = np.nonzero((low < high).all(axis=2))
+        met = np.hstack([low[over, under], high[over, under]])
+        same = np.array([wire.net for wire in channel])[over] == nets[near][under]
+        vias.append(met[same])
+        crossings.append(met[~same])
+    return drawn(
+        {
+            METAL: metal,
+            BRIDGE: [wire.box for channel in routes.bridges for wire in channel],
+            VIA: np.concatenate(vias),
+            INSULATOR: np.concatenate(crossings) + rules.cover * np.array([-1, -1, 1, 1]),
+        }
+    )

@@ -1,0 +1,141 @@
+"""Sorts a circuit's parts into strips: a neuron or a ring each, with its crossbar resistors.
+
+Roles and groups are only hints. Whatever they say, every part lands in exactly one strip.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import networkx as nx
+
+from circuitc.circuit.graph import Circuit
+from circuitc.circuit.parts import Part, Resistor, Transistor
+
+_LINK_ROLES = ("weight", "negative weight", "bias", "coupling")
+_HEAD_ROLE = "negation"
+_MOST_IN_A_CELL = 40
+
+Tap = tuple[Part, str]
+"""A part, and the net whose lane of the crossbar it sits in."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """What one row of one bank holds: a stretch of crossbar, then a cell."""
+
+    taps: tuple[Tap, ...]
+    cell: tuple[Part, ...] = ()
+
+
+def levels(circuit: Circuit) -> tuple[list[list[Strip]], dict[str, str]]:
+    """Strips by their distance from the inputs, and for each inverted net its original.
+
+    A level starts with a strip of the inverters that feed it, each in the lane of its input.
+    """
+    rails = set(circuit.supplies)
+    links = [p for p in circuit.parts if isinstance(p, Resistor) and p.role.startswith(_LINK_ROLES)]
+    cells = _cells(circuit, {link.name for link in links})
+    driven = {part.nets[0] for part in circuit.all(Transistor)} | set(circuit.port_names("input"))
+    inverters, originals = _inverters(cells, links, rails)
+    heads = {cell[0].name for cell in inverters.values()}
+    cells = [cell for cell in cells if cell[0].name not in heads]
+    strips = _strips(cells, links, rails, driven, originals)
+    depths = _depths(strips, circuit.port_names("input"), rails)
+    found = []
+    for depth in sorted(set(depths)):
+        members = [strip for strip, at in zip(strips, depths, strict=True) if at == depth]
+        lanes = dict.fromkeys(lane for strip in members for _, lane in strip.taps)
+        head = tuple((part, lane) for lane in lanes for part in inverters.pop(lane, ()))
+        found.append([Strip(head), *members] if head else members)
+    if inverters:
+        found.append([Strip((), cell) for cell in inverters.values()])
+    return found, originals
+
+
+def _cells(circuit: Circuit, links: set[str]) -> list[tuple[Part, ...]]:
+    groups = defaultdict(list)
+    for part in circuit.parts:
+        if part.name not in links:
+            groups[part.group].append(part)
+    return [
+        _in_wiring_order(parts[start : start + _MOST_IN_A_CELL])
+        for parts in groups.values()
+        for start in range(0, len(parts), _MOST_IN_A_CELL)
+    ]
+
+
+def _in_wiring_order(parts: list[Part]) -> tuple[Part, ...]:
+    """Take next the part that leaves the fewest wires running on, since each needs a track."""
+    waiting = Counter(net for part in parts for net in set(part.nets))
+    drains = {part.nets[0] for part in parts if isinstance(part, Transistor)}
+    sources = {part.nets[2] for part in parts if isinstance(part, Transistor)}
+    running = {net for net, count in waiting.items() if count == 1} - drains - sources
+    ordered = []
+
+    def opened(part: Part) -> tuple[int, bool]:
+        added = sum((waiting[net] > 1) - (net in running) for net in set(part.nets))
+        return added, not drains.isdisjoint(set(part.nets) - running)
+
+    while parts:
+        part = min(parts, key=opened)
+        waiting.subtract(set(part.nets))
+        running |= set(part.nets)
+        ordered.append(part)
+        parts = [other for other in parts if other is not part]
+    return tuple(ordered)
+
+
+def _inverters(
+    cells: list[tuple[Part, ...]], links: list[Resistor], rails: set[str]
+) -> tuple[dict[str, tuple[Part, ...]], dict[str, str]]:
+    """The negative-weight cells by the net that each inverts, and that net for each output."""
+    linked = {net for link in links for net in link.nets} - rails
+    inverters, originals = {}, {}
+    for cell in cells:
+        if not cell[0].role.startswith(_HEAD_ROLE):
+            continue
+        nets = [net for part in cell for net in part.nets if net not in rails]
+        drains = [part.nets[0] for part in cell if isinstance(part, Transistor)]
+        inputs = [net for net in nets if nets.count(net) == 1 and net not in drains]
+        outputs = [net for net in drains if net in linked]
+        if len(inputs) == len(outputs) == 1 and inputs[0] not in inverters:
+            inverters[inputs[0]] = cell
+            originals[outputs[0]] = inputs[0]
+    return inverters, originals
+
+
+def _strips(
+    cells: list[tuple[Part, ...]],
+    links: list[Resistor],
+    rails: set[str],
+    driven: set[str],
+    originals: dict[str, str],
+) -> list[Strip]:
+    """A link joins the strip that owns one of its ends, and sits in the other end's lane."""
+    owner = {net: i for i, cell in enumerate(cells) for part in cell for net in part.nets}
+    load = Counter(owner.get(net) for link in links for net in link.nets)
+
+    def claim(net: str) -> tuple[bool, bool, int, int]:
+        # A column's own net first. Between two rings, the busier one gets the lane.
+        return net in rails, net in driven, load[owner.get(net)], -owner.get(net, 0)
+
+    taps: dict[int | str, list[Tap]] = {index: [] for index in range(len(cells))}
+    for link in links:
+        near, far = sorted(link.nets, key=claim)
+        taps.setdefault(owner.get(near, near), []).append((link, originals.get(far, far)))
+    return [
+        Strip(tuple(row), cells[home] if isinstance(home, int) else ())
+        for home, row in taps.items()
+    ]
+
+
+def _depths(strips: list[Strip], inputs: list[str], rails: set[str]) -> list[int]:
+    graph: nx.Graph = nx.Graph()
+    graph.add_node("")
+    graph.add_edges_from(("", net) for net in inputs)
+    for index, strip in enumerate(strips):
+        nets = {net for part, lane in strip.taps for net in (*part.nets, lane)}
+        nets |= {net for part in strip.cell for net in part.nets}
+        graph.add_edges_from((index, net) for net in nets - rails)
+    distances = nx.single_source_shortest_path_length(graph, "")
+    return [distances.get(index, 2) for index in range(len(strips))]

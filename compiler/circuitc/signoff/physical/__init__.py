@@ -1,0 +1,67 @@
+"""Sign-off of layout.gds: design rules, layout against netlist, area, and wire resistance."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import klayout.db as kdb
+
+from circuitc.circuit.graph import Circuit
+from circuitc.process.geometry import OUTLINE
+from circuitc.process.kit import Kit
+from circuitc.process.rules import rules_of
+from circuitc.signoff.physical.artwork import Artwork, UnreadableError, place, read_artwork
+from circuitc.signoff.physical.devices import Device, find_devices
+from circuitc.signoff.physical.drc import violations
+from circuitc.signoff.physical.lvs import compare
+from circuitc.signoff.physical.markers import marker_file
+from circuitc.signoff.physical.parasitics import extracted_circuit
+from circuitc.signoff.verdict import Check, Verdict, judged
+
+LAYOUT, MARKERS = "layout.gds", "drc.lyrdb"
+
+
+@dataclass(frozen=True)
+class Physical:
+    verdict: Verdict
+    """The checks `drc` and `lvs`, the figure `area_mm2`, and markers for any violations."""
+    devices: dict[str, Device] = field(default_factory=dict)
+    """The parts as they are drawn, by designator."""
+    extracted: Circuit | None = None
+    """With its wires as resistors. Absent unless LVS passed."""
+
+
+def sign_off(folder: Path, circuit: Circuit, kit: Kit) -> Physical:
+    if kit.geometry is None:
+        return Physical(_both(Check("n/a", "the kit has no geometry")))
+    try:
+        artwork = read_artwork(folder / LAYOUT, rules_of(kit).geometry)
+        if all(region.is_empty() for region in artwork.printed.values()):
+            raise UnreadableError("holds nothing to print")
+    except UnreadableError as error:
+        return Physical(_both(judged("no layout to check", [f"{LAYOUT}: {error}"])))
+
+    broken = violations(artwork)
+    match = compare(artwork, find_devices(artwork, kit), circuit)
+    places = [f"{LAYOUT}: {place(v.marker.bbox().center())}: {v.rule}" for v in broken]
+    size = f"{len(circuit.parts)} parts and {len(circuit.nets)} nets"
+    checks = {
+        "drc": judged(
+            f"{len(broken)} violations; see {MARKERS}" if broken else "no violations", places
+        ),
+        "lvs": judged(f"{size} compared", (f"{LAYOUT}: {finding}" for finding in match.findings)),
+    }
+    files = {MARKERS: marker_file(artwork.cell, broken)} if broken else {}
+    extracted = None if match.findings else extracted_circuit(artwork, match, circuit)
+    return Physical(Verdict(checks, {"area_mm2": _area(artwork)}, files), match.devices, extracted)
+
+
+def _both(check: Check) -> Verdict:
+    return Verdict({"drc": check, "lvs": check})
+
+
+def _area(artwork: Artwork) -> float:
+    """In mm², around every shape that reaches into the outline, so the outline cannot flatter."""
+    box = kdb.Box()
+    for region in artwork.printed.values():
+        box += region.interacting(artwork.regions[OUTLINE]).bbox()
+    return box.area() / 1e12

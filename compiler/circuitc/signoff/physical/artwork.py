@@ -1,0 +1,86 @@
+"""A GDS file as KLayout reads it: flat, merged regions in nanometres, and the labels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import klayout.db as kdb
+
+from circuitc.process.geometry import DATABASE_UNIT, DESIGNATOR, PAD, Geometry
+
+MAX_SHAPES = 5_000_000
+
+
+class UnreadableError(Exception):
+    """The file holds no layout that can be checked."""
+
+
+@dataclass(frozen=True)
+class Artwork:
+    cell: str
+    geometry: Geometry
+    regions: dict[str, kdb.Region]
+    """By layer name. Layers that the kit does not know are named by their numbers."""
+    pads: list[kdb.Text]
+    designators: list[kdb.Text]
+
+    @property
+    def printed(self) -> dict[str, kdb.Region]:
+        return {layer: self.regions[layer] for layer in self.geometry.layers}
+
+
+def nanometres(metres: float) -> int:
+    return round(metres / DATABASE_UNIT)
+
+
+def place(point: kdb.Point) -> str:
+    return f"({point.x / 1e6:.3f}, {point.y / 1e6:.3f}) mm"
+
+
+def indexed(shapes: kdb.Region | kdb.Edges | kdb.Texts) -> kdb.Shapes:
+    """In a container that finds what touches a box without looking at the rest."""
+    index = kdb.Shapes()
+    index.insert(shapes)
+    return index
+
+
+def read_artwork(path: Path, geometry: Geometry) -> Artwork:
+    layout, top = _read(path)
+    names = {(number, 0): name for name, number in geometry.gds_numbers.items()}
+    regions = {name: kdb.Region() for name in names.values()}
+    texts: dict[str, list[kdb.Text]] = {PAD: [], DESIGNATOR: []}
+    scale = kdb.ICplxTrans(layout.dbu * 1e-6 / DATABASE_UNIT)
+    for index, info in zip(layout.layer_indexes(), layout.layer_infos(), strict=True):
+        name = names.get((info.layer, info.datatype), f"{info.layer}/{info.datatype}")
+        regions[name] = kdb.Region(top.begin_shapes_rec(index), scale).merged()
+        texts[name] = list(kdb.Texts(top.begin_shapes_rec(index), scale).each())
+    return Artwork(top.name, geometry, regions, texts[PAD], texts[DESIGNATOR])
+
+
+def _read(path: Path) -> tuple[kdb.Layout, kdb.Cell]:
+    layout = kdb.Layout()
+    options = kdb.LoadLayoutOptions()
+    options.warn_level = 0
+    try:
+        layout.read_bytes(path.read_bytes(), options)
+        tops = layout.top_cells()
+    except OSError as error:
+        raise UnreadableError(error.strerror) from None
+    except (RuntimeError, UnicodeError):
+        raise UnreadableError("is empty, cut short or no GDS file") from None
+    if len(tops) != 1:
+        raise UnreadableError(f"has {len(tops)} top cells, and needs one")
+    if dangling := [cell.name for cell in layout.each_cell() if cell.is_ghost_cell()]:
+        raise UnreadableError(f"refers to a cell {dangling[0]!r} that it does not hold")
+    if _flat_size(layout)[tops[0].cell_index()] > MAX_SHAPES:
+        raise UnreadableError(f"holds more than {MAX_SHAPES:,} shapes")
+    return layout, tops[0]
+
+
+def _flat_size(layout: kdb.Layout) -> dict[int, int]:
+    """Shapes and placements under each cell, counted without unfolding its arrays."""
+    sizes: dict[int, int] = {}
+    for index in layout.each_cell_bottom_up():
+        cell = layout.cell(index)
+        sizes[index] = 1 + sum(cell.shapes(layer).size() for layer in layout.layer_indexes())
+        sizes[index] += sum(each.size() * sizes[each.cell_index] for each in cell.each_inst())
+    return sizes
