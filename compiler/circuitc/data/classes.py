@@ -13,7 +13,7 @@ from circuitc.spec.task import Task
 
 def find_classes(table: Table, label: str, task: Task) -> tuple[tuple[str, ...], list[str]]:
     """The class names as the table spells them, and notes on their spelling."""
-    column = table.cells[label]
+    column = table.column(label)
     if task.data.classes:
         return _chosen(task, list(as_text(column).unique())), []
     if column.nunique() > 10 * limits.CLASSES.most:
@@ -49,7 +49,7 @@ def classify_rows(
 
     A class that is not listed is an error, unless the task has `chosen` some.
     """
-    column = table.cells[label]
+    column = table.column(label)
     labels = encode(column, classes)
     unlabelled = (labels < 0) & is_missing(column)
     others = (labels < 0) & ~unlabelled

@@ -18,7 +18,7 @@ def pad_values(
 
     A category that is missing or unknown leaves all the pads of its feature at 0.
     """
-    values = np.empty((len(table.cells), len(inputs)))
+    values = np.empty((len(table.lines), len(inputs)))
     missing: dict[str, int] = {}
     unknown = []
     codes: dict[str, np.ndarray] = {}
@@ -31,11 +31,11 @@ def pad_values(
             missing[name] = int(absent.sum())
             continue
         if name not in codes:
-            codes[name] = encode(table.cells[name], categories[name])
-            absent = is_missing(table.cells[name])
+            codes[name] = encode(table.column(name), categories[name])
+            absent = is_missing(table.column(name))
             missing[name] = int(absent.sum())
             if (new := (codes[name] < 0) & ~absent).any():
-                text = as_text(table.cells[name]).iloc[new.argmax()]
+                text = as_text(table.column(name)).iloc[new.argmax()]
                 unknown.append(
                     f"{table.line(new.argmax())}: {name} is {text[:40]!r}, which no training row "
                     f"has; its pads stay low in {counted(new.sum(), 'such row')}"

@@ -77,7 +77,9 @@ def _parser(head: list[str], rest: Iterator[str], separator: str | None) -> Any:
     ends = itertools.accumulate(map(len, reversed(head)))
     count = max(2, sum(end < _SNIFFED_CHARACTERS for end in ends))
     sample = "".join(line[:_SNIFFED_CHARACTERS] for line in head[-count:])
-    dialect = clevercsv.Sniffer().sniff(sample, [separator] if separator else _SEPARATORS)
+    dialect = clevercsv.Sniffer().sniff(
+        sample.replace("\0", ""), [separator] if separator else _SEPARATORS
+    )
     return csv.reader(
         itertools.chain(head, rest),
         delimiter=separator or (dialect and dialect.delimiter) or ",",

@@ -24,7 +24,7 @@ def from_frame(rows: Any, place: str) -> Table:
     except (ValueError, TypeError) as error:
         remedy = "pass a data frame or a 2-D array, with one row for each sample"
         raise fault(place, f"not a table ({error})", remedy) from None
-    limits.enforce_shape(*frame.shape, place)
+    limits.enforce_shape(len(frame), len(frame.columns), place)
     if frame.empty:
         raise fault(place, "the table is empty", "give one row for each sample")
     named = not pd.api.types.is_integer_dtype(frame.columns)

@@ -1,5 +1,6 @@
 """Turns the rows of a text file or a worksheet into a table."""
 
+import array
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -26,7 +27,7 @@ def tabulate(
     place: str, lines: Iterable[Line], header: bool | None, expected: Collection[str]
 ) -> Table:
     """`lines` are numbered rows of cells, with whatever stands above and between the data."""
-    rest = (line for line in lines if any(line[1]) and not "".join(line[1]).isspace())
+    rest = filter(_is_content, lines)
     head = [(n, [cell.strip() for cell in row]) for n, row in itertools.islice(rest, HEAD_ROWS)]
     if not head:
         raise fault(place, "the table is empty", "give a file with one row for each sample")
@@ -68,36 +69,40 @@ def _header(place: str, line: Line, data: list[Row], width: int) -> Row:
 
 
 def _columns(place: str, lines: Iterator[Line], width: int) -> pd.DataFrame:
-    """Gathers rows into Arrow columns a chunk at a time: Python's strings take ten times the room."""
+    """Gathers rows into Arrow columns in chunks, as Python's strings take ten times the room."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
-    numbers = [np.empty(0, np.int64)]
-    fitted = _fitted(place, lines, width)
-    while chunk := list(itertools.islice(fitted, _CHUNK_CELLS // width)):
-        numbers.append(np.array([number for number, _ in chunk]))
-        limits.enforce_shape(sum(map(len, numbers)), width, place)
-        flat = pa.array([row for _, row in chunk], pa.list_(pa.large_string())).flatten()
-        flat = pc.utf8_trim_whitespace(flat)
+    numbers = array.array("q")
+    while True:
+        cells: Row = []
+        before = len(numbers)
+        for number, row in itertools.islice(lines, _CHUNK_CELLS // width):
+            cells += row if len(row) == width else _mended(f"{place}:{number}", row, width)
+            numbers.append(number)
+        if len(numbers) == before:
+            break
+        limits.enforce_shape(len(numbers), width, place)
         for at, column in enumerate(chunks):
-            column.append(flat.take(np.arange(at, len(flat), width)))
+            column.append(pc.utf8_trim_whitespace(pa.array(cells[at::width], pa.large_string())))
     columns = (pd.array(pa.chunked_array(column, pa.large_string()), "str") for column in chunks)
-    return pd.DataFrame(dict(enumerate(columns)), index=np.concatenate(numbers), copy=False)
+    return pd.DataFrame(dict(enumerate(columns)), index=np.asarray(numbers), copy=False)
 
 
-def _fitted(place: str, lines: Iterator[Line], width: int) -> Iterator[Line]:
-    for line in lines:
-        number, row = line
-        if len(row) == width:
-            yield line
-        elif row[0].startswith(("#", "```", "\x1a")):
-            continue
-        elif len(filled := [cell for cell in row if cell.strip()]) == width:
-            yield number, filled
-        elif len(row) > width and not "".join(row[width:]).strip():
-            yield number, row[:width]
-        else:
-            cause = f"this row has {counted(len(row), 'cell')}, and the others have {width}"
-            remedy = "correct or remove it; if the separator was misjudged, set data.separator"
-            raise fault(f"{place}:{number}", cause, remedy)
+def _is_content(line: Line) -> bool:
+    """Whether a line is more than blanks, a comment, a code fence or an end-of-file mark."""
+    row = line[1]
+    if len(row) == 1 and row[0].startswith(("#", "```", "\x1a")):
+        return False
+    return bool(row and (row[0].strip() or "".join(row).strip()))
+
+
+def _mended(place: str, row: Row, width: int) -> Row:
+    """A row without its repeated or trailing separators."""
+    if len(filled := [cell for cell in row if cell.strip()]) == width:
+        return filled
+    if len(row) > width and not "".join(row[width:]).strip():
+        return row[:width]
+    cause = f"this row has {counted(len(row), 'cell')}, and the others have {width}"
+    raise fault(place, cause, "correct or remove it, or set data.separator if that was misjudged")
 
 
 def _ends_in_totals(cells: pd.DataFrame) -> bool:

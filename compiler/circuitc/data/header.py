@@ -35,14 +35,14 @@ def locate(
         return None, min(wide, default=0)
 
     columns = enumerate(zip(*body, strict=True))
-    numeric = [at for at, column in columns if any(column) and _mostly_numbers(column)]
+    numeric = [at for at, column in columns if _mostly_numbers(column)]
     names = {loose(name) for name in expected}
-    whole = [i for i in wide if len(rows[i]) >= width]
-    data = (i for i in whole if _mostly_numbers([rows[i][at] for at in numeric]))
-    start = next(data, len(rows))
+    whole = (i for i in wide if len(rows[i]) >= width)
+    start = next((i for i in whole if _is_data([rows[i][at] for at in numeric])), len(rows))
     above = [i for i in wide if i < start]
-    if start < len(rows) and (header or not above or _expects(rows[start], names)):
-        if (header and not above) or _stands_out(rows[start], rows[start + 1 :], numeric, names):
+    if start < len(rows) and (not above or _expects(rows[start], names)):
+        forced = header and not above
+        if forced or _stands_out(rows[start], rows[start + 1 :], numeric, names):
             return start, start + 1
     if not above:
         return None, start
@@ -56,23 +56,30 @@ def _filled(row: Row) -> int:
 
 def _mostly_numbers(cells: Sequence[str]) -> bool:
     present = [cell for cell in cells if not _is_missing(cell)]
-    return 2 * sum(bool(_starts_as_number(cell)) for cell in present) > len(present) or not present
+    return 2 * sum(bool(_starts_as_number(cell)) for cell in present) > len(present)
+
+
+def _is_data(cells: Row) -> bool:
+    """Whether a row's cells in the columns of numbers are readings. Dashes alone are units."""
+    return _mostly_numbers(cells) or all(_is_missing(cell) and cell != "-" for cell in cells)
 
 
 def _expects(row: Row, names: Collection[str]) -> bool:
-    return any(loose(cell) in names for cell in row)
+    return any(loose(cell) in names for cell in row if not _starts_as_number(cell))
 
 
 def _stands_out(row: Row, below: Sequence[Row], numeric: list[int], names: Collection[str]) -> bool:
-    """Whether a row that could be data is a header: of words only, or of wavelengths, say."""
+    """Whether a row that could be data is a header: above words only, or of wavelengths, say."""
     columns = list(zip(*(other for other in below if len(other) == len(row)), strict=True))
     new = [at for at, cell in enumerate(row) if not columns or cell not in columns[at]]
     if _expects([row[at] for at in new], names):
         return True
+    numbers = [float(cell) for cell in row if re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell)]
+    if len(numbers) > 2 and numbers == list(range(_filled(row))) and len(new) > len(row) / 2:
+        return True  # pandas names columns so.
+    if numeric and numbers != sorted(set(numbers)):
+        return False
     if any(not _is_missing(row[at]) and not _starts_as_number(row[at]) for at in numeric):
-        return True
-    named = [cell for cell in row if cell]
-    if len(named) > 2 and named == [str(position) for position in range(len(named))]:
         return True
     repeating = [
         at

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from circuitc.circuit.design import Input
+from circuitc.data import images
 from circuitc.data.classes import classify_rows, find_classes
 from circuitc.data.columns import aligned
 from circuitc.data.dataset import Dataset, Rows, summary
 from circuitc.data.encoding import pad_values
+from circuitc.data.frames import from_openml
 from circuitc.data.messages import abridged, counted
 from circuitc.data.pads import choose_sensors, fit_inputs
+from circuitc.data.pixels import image_dataset
 from circuitc.data.scaling import swing
 from circuitc.data.sources import Sources, open_tables
 from circuitc.data.split import deal
@@ -28,7 +31,18 @@ def load_dataset(task: Task, kit: Kit, given: Mapping[str, Any] | None = None) -
 
     `given` replaces the task's "source", "validation" or "test" by a data frame or a pair (X, y).
     """
-    return _table_dataset(open_tables(task, given or {}), task, swing(task, kit))
+    data, given = task.data, dict(given or {})
+    if "source" not in given:
+        if images.is_images(data.source, task.folder):
+            pictures = images.read_images(data.source, task.folder, data.resize)
+            return image_dataset(pictures, task, swing(task, kit))
+        if data.source.startswith("openml:"):
+            given["source"] = from_openml(task)
+    if data.resize and isinstance(pair := given.get("source"), tuple):
+        flat = np.asarray(pair[0], float).reshape(len(pair[0]), -1)
+        pictures = images.from_flat(flat, pair[1], data.resize)
+        return image_dataset(pictures, task, swing(task, kit))
+    return _table_dataset(open_tables(task, given), task, swing(task, kit))
 
 
 def _table_dataset(sources: Sources, task: Task, drive: tuple[float, float]) -> Dataset:
@@ -36,10 +50,11 @@ def _table_dataset(sources: Sources, task: Task, drive: tuple[float, float]) -> 
     classes, spelling = find_classes(source, label, task)
     labels, dropped = classify_rows(source, label, classes, task.data.classes)
     dealt = deal(labels, sources.held_out, task)
-    parts = {role: (source.rows(which), labels[which]) for role, which in dealt.items()}
-    sensors, doubts = choose_sensors(parts["train"][0], label, task)
-    inputs, clipped = fit_inputs(parts["train"][0], sensors, drive, task)
+    train = source.rows(dealt["train"])
+    sensors, doubts = choose_sensors(train, label, task)
+    inputs, clipped = fit_inputs(train, sensors, drive, task)
 
+    parts = {role: (source.rows(which), labels[which]) for role, which in dealt.items()}
     categories = {sensor.name: sensor.categories for sensor in sensors}
     for role, given in sources.held_out.items():
         table = aligned(given, [*categories, label], [source.names])

@@ -15,6 +15,7 @@ from circuitc.data.encoding import pad_values
 from circuitc.data.files import read_table
 from circuitc.data.frames import from_frame, with_labels
 from circuitc.data.messages import abridged
+from circuitc.data.new_images import from_pictures, from_pixel_rows
 from circuitc.data.table import Table
 from circuitc.spec.data import Reading
 
@@ -42,9 +43,16 @@ def read_labelled(design: Design, source: Any, labels: Any = None) -> Rows:
 
 
 def _open(design: Design, source: Any, reading: Reading | None) -> Table:
+    shape = design.image_shape
     if isinstance(source, str | os.PathLike):
-        return read_table(Path(source), reading or Reading(), list(design.columns))
-    return from_frame(source, "rows")
+        if shape and (pictures := from_pictures(Path(source), shape)):
+            return pictures
+        table = read_table(Path(source), reading or Reading(), list(design.columns))
+    elif shape and isinstance(source, np.ndarray) and source.ndim == 3:
+        table = from_frame(source.reshape(len(source), -1), "images")
+    else:
+        table = from_frame(source, "rows")
+    return from_pixel_rows(table, shape) if shape else table
 
 
 def _values(design: Design, table: Table) -> np.ndarray:

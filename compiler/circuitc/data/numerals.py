@@ -13,8 +13,8 @@ from circuitc.data.table import Table
 
 # Marks that mean "missing" anywhere, and those that do so only among numbers: "-" and "none" are
 # also names of classes.
-MISSING = r"(?i)|\?|na|n/a|nan|<na>|#n/a"
-NO_NUMBER = MISSING + r"|null|none|-+|\.|[-+]?inf(?:inity)?|#[a-z/0]+[!?]"
+MISSING = r"(?i)|\?|na|n/a|nan|<na>|#n/a|#[a-z/0]+[!?]"
+NO_NUMBER = MISSING + r"|null|none|-+|\.|[-+]?inf(?:inity)?"
 
 # Loggers write the largest float for "no reading", and a range that wide would overflow.
 _LARGEST = 1e37
@@ -39,14 +39,14 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def holds_numbers(table: Table, name: str) -> bool:
     """Whether most of a column's entries are numbers, judged on an even sample of its rows."""
-    sample = table.cells[name].iloc[:: 1 + len(table.cells) // 2000]
+    sample = table.column(name).iloc[:: 1 + len(table.lines) // 2000]
     values, unread = _parse(sample, table.decimal or ".")
     return bool(unread.sum() <= np.isfinite(values).sum())
 
 
 def read_numbers(table: Table, name: str) -> NDArray[np.float64]:
     """A column as numbers, NaN where missing. Other text is an error, never a guess."""
-    column = table.cells[name]
+    column = table.column(name)
     values, unread = _parse(column, table.decimal)
     if unread.any():
         line, text = column.index[unread.argmax()], column.iloc[unread.argmax()]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from circuitc.data import limits
 from circuitc.data.numerals import holds_numbers, read_numbers
 from circuitc.data.spelling import as_text, is_missing, vocabulary
 from circuitc.data.table import Table
@@ -14,6 +15,7 @@ from circuitc.data.table import Table
 MAX_CATEGORIES = 32
 # With fewer rows than this, a measurement may well be in order, or all different, by chance.
 _ENOUGH_ROWS = 12
+_FIRST_ROWS = 10_000
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = (
     rf"(?i).*(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{2,4}}|\d{{4}}-\d\d-\d|\d:\d\d|\d[ -]{_MONTH}[ -]\d"
@@ -41,12 +43,12 @@ class Sensor:
 
 def examine(train: Table, name: str, categorical: Collection[str] = ()) -> Sensor:
     if name in categorical or not holds_numbers(train, name):
-        return _text_sensor(name, train.cells[name])
+        return _text_sensor(name, train.column(name))
     values = read_numbers(train, name)
     present = np.isfinite(values)
     if not present.any():
         return Sensor(name, doubt=_EMPTY)
-    values, lines = values[present], train.cells.index.to_numpy()[present]
+    values, lines = values[present], train.lines[present]
     if values.min() == values.max():
         return Sensor(name, doubt=_CONSTANT)
     if len(values) < _ENOUGH_ROWS:
@@ -55,15 +57,17 @@ def examine(train: Table, name: str, categorical: Collection[str] = ()) -> Senso
 
 
 def _text_sensor(name: str, column: pd.Series) -> Sensor:
-    text = as_text(column)[~is_missing(column)]
+    # Timestamps and IDs show in the first rows, and a million of them are slow to tell apart.
+    first = column.head(_FIRST_ROWS)
+    text = as_text(first)[~is_missing(first)]
     distinct = text.nunique()
     if text.head(100).str.fullmatch(_TIME).mean() > 0.5:
         doubt = "is a timestamp"
     elif distinct > MAX_CATEGORIES or (len(text) >= _ENOUGH_ROWS and 2 * distinct > len(text)):
-        doubt = f"has {distinct:,} different texts, like an ID"
+        doubt = "holds too many different texts, like an ID"
     else:
         doubt = "is an ID" if _words(name) & _ID_WORDS else ""
-    if distinct > 100 * MAX_CATEGORIES:
+    if distinct > limits.INPUTS.most:
         return Sensor(name, tuple(text.unique()), doubt)
     categories, slips = vocabulary(column)
     remark = ", ".join(f"read {slip!r} as {usual!r}" for slip, usual in slips.items())

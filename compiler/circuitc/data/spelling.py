@@ -12,13 +12,16 @@ from circuitc.data.numerals import MISSING
 
 # "Yes" among many "yes" is a slip. With counts closer than this they are two values, like A and a.
 _SLIP_RATIO = 10
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\u200b\ufeff]")
+_is_number = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]+)?").fullmatch
 
 
 def loose(text: str) -> str:
-    """What is left of a word without its case, spacing, width and closing period."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    whole = re.sub(r"^([-+]?\d+)\.0*$", r"\1", folded)
-    return re.sub(r"(?<=\w)(?:[\s_]+|\.$)", "", whole)
+    """What is left of a word without its case, spacing and closing period; a number's value."""
+    folded = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).casefold()
+    if _is_number(folded):
+        return repr(float(folded))
+    return re.sub(r"(?<=\w)(?:[\s_]+|\.$)", "", folded)
 
 
 def positions(words: Iterable[str], known: Sequence[str]) -> list[int]:
@@ -65,6 +68,7 @@ def vocabulary(column: pd.Series) -> tuple[tuple[str, ...], dict[str, str]]:
 
 def _natural(name: str) -> tuple[object, ...]:
     """Sorts 2 before 10 and "a2" before "a10", whatever the letter case."""
-    if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", name):
-        return (0, float(name), name)
-    return (1, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name.casefold()), name)
+    form = loose(name)
+    if _is_number(form):
+        return (0, float(form), name)
+    return (1, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), form), name)

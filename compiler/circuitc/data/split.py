@@ -16,7 +16,7 @@ _TRAINING_SHARES = 3
 def deal(
     labels: np.ndarray, given: Collection[str], task: Task, most: int | None = None
 ) -> dict[str, np.ndarray]:
-    """Row numbers, in file order, for "train" and for each held-out set that is not `given`.
+    """A mask of rows for "train" and for each held-out set that is not `given`.
 
     Every class is dealt in the same proportions and keeps a training row. Label -1 goes nowhere.
     A held-out set gets at `most` so many rows.
@@ -35,4 +35,4 @@ def deal(
         rows = shuffled[labels[shuffled] == label]
         for role in range(len(held_out)):
             roles[rows[role * share : (role + 1) * share]] = role
-    return {name: np.flatnonzero(roles == role) for role, name in enumerate([*held_out, "train"])}
+    return {name: roles == role for role, name in enumerate([*held_out, "train"])}

@@ -19,16 +19,26 @@ class Table:
     """Without a header, columns are called x0, x1 and so on."""
     decimal: str | None = None
     notes: tuple[str, ...] = ()
+    kept: np.ndarray | None = None
 
     @property
     def names(self) -> list[str]:
         return list(self.cells.columns)
 
-    def rows(self, which: np.ndarray) -> "Table":
-        return replace(self, cells=self.cells.iloc[which])
+    def column(self, name: str) -> pd.Series:
+        return self.cells[name] if self.kept is None else self.cells[name][self.kept]
+
+    def rows(self, kept: np.ndarray) -> "Table":
+        """Some rows, given by a mask. Columns are cut as they are asked for, which saves memory."""
+        return replace(self, kept=kept)
+
+    @property
+    def lines(self) -> np.ndarray:
+        lines = self.cells.index.to_numpy()
+        return lines if self.kept is None else lines[self.kept]
 
     def line(self, row: int | np.integer) -> str:
-        return f"{self.place}:{self.cells.index[row]}"
+        return f"{self.place}:{self.lines[row]}"
 
 
 def column_names(given: Iterable[object]) -> list[str]:

@@ -1,0 +1,185 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from circuitc.circuit.design import drive
+from circuitc.data.scaling import usual_range
+from circuitc.errors import InputError
+from tables import load, same_rows, sample
+
+
+def test_iris_is_split_in_proportion_and_spans_the_rails():
+    dataset = load("sklearn:iris", label=None)
+    assert dataset.classes == ("setosa", "versicolor", "virginica")
+    for rows, count in ((dataset.train, 30), (dataset.validation, 10), (dataset.test, 10)):
+        assert np.bincount(rows.labels).tolist() == [count] * 3
+    volts = drive(dataset.inputs, dataset.train.values)
+    assert volts.min(axis=0) == pytest.approx([0] * 4)
+    assert volts.max(axis=0) == pytest.approx([1] * 4)
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=5), st.integers(0, 99))
+def test_each_row_goes_to_one_set_in_file_order_and_each_class_trains(counts, seed):
+    labels = np.repeat(np.arange(len(counts) + 1), [20, *counts])
+    frame = pd.DataFrame({"row": np.arange(len(labels)), "state": labels})
+    dataset = load(frame, seed, features=["row"])
+    sets = [
+        rows.values[:, 0].tolist() for rows in (dataset.train, dataset.validation, dataset.test)
+    ]
+    assert sorted(row for rows in sets for row in rows) == list(range(len(labels)))
+    assert all(rows == sorted(rows) for rows in sets)
+    assert set(dataset.train.labels) == set(labels)
+
+
+def test_held_out_rows_have_no_say_in_the_scales():
+    frame = sample()
+    before = load(frame)
+    held_out = ~frame["mass"].isin(before.train.values[:, 1])
+    frame.loc[held_out, ["temp", "lid"]] = [1e6, "ajar"]
+    after = load(frame)
+    assert after.inputs == before.inputs
+    assert not after.test.values[:, 2:].any()
+    assert any("'ajar', which no training row has" in note for note in after.notes)
+    assert after.digest() != before.digest() == load(sample()).digest()
+
+
+def test_a_given_test_file_is_matched_by_name_and_kept_in_order(tmp_path):
+    test = sample(9)
+    test[["state", "lid", "mass", "temp"]].rename(columns=str.upper).to_csv(tmp_path / "test.csv")
+    dataset = load(sample(), test=tmp_path / "test.csv")
+    assert dataset.test.values[:, 0].tolist() == test["temp"].tolist()
+    assert (len(dataset.train.labels), len(dataset.validation.labels)) == (45, 15)
+    test.assign(state="new").to_csv(tmp_path / "test.csv")
+    with pytest.raises(InputError, match=r"test.csv:2: class 'new' is not among the training"):
+        load(sample(), test=tmp_path / "test.csv")
+
+
+ROWS = np.arange(60)
+SHUFFLED = np.random.default_rng(1).permutation(60)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("n", ROWS + 1),
+        ("n", SHUFFLED),
+        ("n", ROWS * 0.25),
+        ("PatientID", SHUFFLED // 5 * 977),
+        ("n", [f"S-{row:03}" for row in SHUFFLED]),
+        ("n", pd.Timestamp("2024-01-01") + pd.to_timedelta(SHUFFLED, "h")),
+        ("n", [f"0{row % 3 + 1}.02.2024" for row in ROWS]),
+        ("timestamp", 1.7e9 + SHUFFLED**2 * 1.5),
+        ("n", 1.7e12 + ROWS // 2 * 1000),
+        ("n", 7.5),
+        ("n", "lab"),
+        ("n", np.nan),
+    ],
+)
+def test_ids_clocks_and_constants_are_left_out_with_a_note(name, column):
+    dataset = load(sample().assign(**{name: column}))
+    assert dataset.features == ("temp", "mass", "lid")
+    assert any(note.startswith(f"left out '{name}'") for note in dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [("Id", SHUFFLED**2 * 1e-7), ("time", SHUFFLED % 17 * 1.5), ("sorted", np.sqrt(ROWS))],
+)
+def test_measurements_that_resemble_them_are_kept(name, column):
+    assert name in load(sample().assign(**{name: column})).features
+
+
+def test_numbers_become_categories_only_on_request():
+    frame = sample().assign(code=pd.Categorical(SHUFFLED % 3))
+    assert [pad.category for pad in load(frame).inputs[2:]] == ["open", "shut", None]
+    assert [pad.category for pad in load(frame, categorical="code").inputs[4:]] == ["0", "1", "2"]
+
+
+def test_missing_numbers_take_the_training_median():
+    frame = sample().astype({"temp": object})
+    frame.loc[:11, "temp"] = ["?", "NA", "", "inf", "#DIV/0!", None] * 2
+    dataset = load(frame)
+    temps, fill = dataset.train.values[:, 0], dataset.inputs[0].fill
+    measured = temps[np.isin(dataset.train.values[:, 1], frame["mass"][12:])]
+    assert fill == np.median(measured)
+    assert (temps == fill).sum() >= len(temps) - len(measured) > 0
+    assert any("12 in 'temp'" in note for note in dataset.notes)
+
+
+@given(st.integers(10, 400), st.sampled_from([-9999, 1e6, 1e30]))
+def test_a_wild_outlier_leaves_most_of_the_range_to_the_rest(count, wild):
+    low, high = usual_range(np.append(np.linspace(2, 3, count), wild))
+    assert low <= 2 and high >= 3 and high - low < 1.2
+
+
+def test_a_rarely_active_sensor_keeps_its_range():
+    assert usual_range(np.array([0.0] * 200 + [5, 6, 7, 9])) == (0, 9)
+
+
+@pytest.mark.parametrize(
+    "names", [["=1+1", "a,b"], ["-", "+"], ["01", "1.50"], ["A", "a"], ["None", "null"]]
+)
+def test_class_names_keep_their_spelling(tmp_path, names):
+    sample().assign(state=np.resize(names, 60)).to_csv(tmp_path / "t.csv", index=False)
+    assert sorted(load(tmp_path / "t.csv").classes) == sorted(names)
+
+
+def test_classes_choose_rows_and_order():
+    dataset = load(sample().assign(state=ROWS % 3), classes=[2, 0])
+    assert dataset.classes == ("2", "0")
+    assert np.bincount(dataset.train.labels).tolist() == [12, 12]
+
+
+def test_awkward_column_names_give_distinct_ports():
+    names = ["Temp", "temp", "gnd", "0", "a b", "µ", "two\nlines"]
+    frame = pd.DataFrame(np.random.default_rng(0).random((60, 7)), columns=names)
+    dataset = load(frame.assign(state=ROWS % 2))
+    assert dataset.features == tuple(names)
+    assert len({pad.port for pad in dataset.inputs}) == 7
+
+
+def test_volts_pass_unscaled():
+    dataset = load(sample().assign(v=SHUFFLED**0.5 / 10), features="v", volts=True)
+    assert (dataset.inputs[0].gain, dataset.inputs[0].offset) == (1, 0)
+
+
+def test_arrays_load_like_frames():
+    frame = sample().drop(columns="lid")
+    arrays = load((frame[["temp", "mass"]].to_numpy(), frame["state"].tolist()), label=None)
+    assert same_rows(arrays, load(frame))
+
+
+@pytest.mark.parametrize(
+    ("source", "data", "message"),
+    [
+        (sample(), {"label": "stat"}, 'data.label: .* did you mean "state"'),
+        (sample(), {"label": 4}, "positions run from 0 to 3"),
+        (sample(), {"label": None}, "data.label: missing"),
+        (sample(), {"label": "temp"}, "too few; check that it names classes"),
+        (sample(300), {"label": "temp"}, "classes, and the limit is 64"),
+        (sample(), {"classes": ["good", "ugly"]}, "no row has class 'ugly'"),
+        (sample(), {"features": ["state"]}, "is the label"),
+        (sample(), {"ignore": [0, 1, 2]}, "no column is left"),
+        (sample(), {"volts": True}, "beyond 0 to 1 V"),
+        (sample(), {"resize": 7}, "applies to images"),
+        (sample().assign(state="one"), {}, "two or more are needed"),
+        (sample(2000), {"categorical": [0, 1]}, "inputs, and the limit is 1,024"),
+        ((np.zeros((5, 2)), [1, 2]), {}, "one label for each row"),
+        (np.zeros(5), {}, "not a table"),
+        ("sklearn:irsi", {}, 'did you mean "iris"'),
+        ("nowhere.csv", {}, "data.source: nowhere.csv does not exist"),
+    ],
+)
+def test_a_task_that_does_not_fit_its_table_is_refused(source, data, message):
+    with pytest.raises(InputError, match=message):
+        load(source, **data)
+
+
+def test_reading_a_table_needs_no_heavy_library():
+    code = "import sys, circuitc.data; print({'sklearn', 'torch', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
