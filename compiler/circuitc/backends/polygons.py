@@ -8,8 +8,17 @@ from circuitc.layout import Layout
 
 def polygons(layout: Layout, layer: str) -> list[np.ndarray]:
     """Rows of x and y in grid units for each polygon, in an order that depends only on shape."""
-    region = kdb.Region()
-    for box in layout.drawing.boxes.get(layer, np.empty((0, 4))).tolist():
-        region.insert(kdb.Box(*box))
-    outlines = (shape.to_simple_polygon().each_point() for shape in region.merged().each())
+    outlines = (shape.to_simple_polygon().each_point() for shape in _merged(layout, layer).each())
     return [np.array(points) for points in sorted([(p.x, p.y) for p in o] for o in outlines)]
+
+
+def covered_area(layout: Layout, layer: str) -> float:
+    """What a layer covers of one die, in m²."""
+    return _merged(layout, layer).area() * layout.rules.geometry.grid**2
+
+
+def _merged(layout: Layout, layer: str) -> kdb.Region:
+    region = kdb.Region()
+    for box in layout.drawing.on(layer).tolist():
+        region.insert(kdb.Box(*box))
+    return region.merged()

@@ -48,7 +48,7 @@ def marks(rules: Rules, content: Box) -> list[Drawing]:
 
 
 def mark_column(rules: Rules) -> Drawing:
-    """A metal cross for the camera. Above it, each later layer's cross between four metal squares."""
+    """A metal cross for the camera, then each later layer's cross between four metal squares."""
     square = max(rules.pitch, rules.whole(rules.width[METAL]))
     pieces: list[Drawing] = []
     for layer in rules.geometry.layers:

@@ -50,6 +50,9 @@ class Drawing:
     def bounds(self) -> Box:
         return around(np.concatenate(list(self.boxes.values())))
 
+    def on(self, layer: str) -> np.ndarray:
+        return self.boxes.get(layer, np.empty((0, 4), dtype=np.int64))
+
     def moved(self, x: int, y: int) -> "Drawing":
         offset = np.array([x, y, x, y])
         return Drawing(

@@ -94,7 +94,7 @@ def in_order(
 
 
 def _spines(spots: list[Spot], joints: dict[str, int], currents: Currents) -> list[Spine]:
-    rows = defaultdict(set)
+    rows: dict[str, set[int]] = defaultdict(set)
     amperes: dict[str, float] = defaultdict(float)
     for spot in spots:
         for net in spot.part.nets:

@@ -79,7 +79,8 @@ def route(
         if len(members) > 1:
             channels[at[0]][at] = _run(members, currents)
 
-    floors, boxes, top = [], {}, 0
+    boxes: dict[Key, Box] = {}
+    floors, top = [], 0
     for height, channel in zip(heights, channels, strict=True):
         floors.append(top + height)
         tracked, top = _on_tracks(channel, floors[-1], rules)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import klayout.db as kdb
-import klayout.pex as pex
+import klayout.pexcore as pex
 
 from circuitc.process.geometry import BRIDGE, DATABASE_UNIT, GATE, INSULATOR, METAL
 from circuitc.signoff.physical.artwork import Artwork

@@ -1,0 +1,57 @@
+"""A few test rows that tell a lab whether a printed pNN works."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from circuitc.circuit.design import Design
+from circuitc.circuit.vectors import Vectors
+from circuitc.sim.bench import Bench
+from circuitc.sim.variation import draw
+
+_PRINTS = 200
+_MOST_ROWS = 10
+
+
+@dataclass(frozen=True)
+class BenchTest:
+    """Each array has a row for each test; volts have a column for each port."""
+
+    rows: list[int]
+    inputs: np.ndarray
+    outputs: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    """95% of prints lie between these."""
+    winners: np.ndarray
+    agreeing: np.ndarray
+    """The share of prints with the same highest output."""
+    prints: int = _PRINTS
+
+
+def bench_test(design: Design, vectors: Vectors) -> BenchTest:
+    """For each output, the row that it wins most clearly, so that a failure means a bad print."""
+    ranked = np.sort(vectors.outputs, axis=1)
+    leads = ranked[:, -1] - ranked[:, -2:][:, 0]
+    winners = vectors.outputs.argmax(axis=1)
+    best_first = np.lexsort((-leads, winners != vectors.labels))
+    rows = best_first[np.unique(winners[best_first], return_index=True)[1]][:_MOST_ROWS]
+
+    circuit, rng = design.circuit, np.random.default_rng(design.seed)
+    prints = draw(circuit, design.kit, design.conditions, _PRINTS, rng)
+    volts = (
+        Bench(circuit, design.kit, design.conditions).measure(vectors.inputs[rows], prints).volts
+    )
+    low, high = np.nanpercentile(volts, [2.5, 97.5], axis=0)
+    agreeing = ((volts.argmax(axis=2) == winners[rows]) & np.isfinite(volts).all(axis=2)).mean(
+        axis=0
+    )
+    return BenchTest(
+        rows.tolist(),
+        vectors.inputs[rows],
+        vectors.outputs[rows],
+        low,
+        high,
+        winners[rows],
+        agreeing,
+    )
