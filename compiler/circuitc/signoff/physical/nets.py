@@ -1,14 +1,16 @@
 """What the conductors join, as KLayout traces it, and the resistance of the wires."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import klayout.db as kdb
-import klayout.pexcore as pex
+import klayout.pex
 
 from circuitc.process.geometry import BRIDGE, DATABASE_UNIT, GATE, INSULATOR, METAL
 from circuitc.signoff.physical.artwork import Artwork
 from circuitc.signoff.physical.devices import gate_contacts
 
+pex: Any = klayout.pex  # Its type stubs lack the extractor.
 _MICRONS = DATABASE_UNIT * 1e6
 
 
