@@ -29,7 +29,8 @@ def deal(
     if counts.sum() < 2 * len(counts) or (held_out and not shares.any()):
         cause = f"{counted(counts.sum(), 'row')} in {len(counts)} classes are too few"
         raise task.error("data.label", f"{cause}; check that it names classes, or add rows")
-    shuffled = np.random.default_rng(task.seed).permutation(len(labels))
+    seed = task.seed if task.data.seed is None else task.data.seed
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
     roles = np.where(labels < 0, -1, len(held_out))
     for label, share in enumerate(shares):
         rows = shuffled[labels[shuffled] == label]

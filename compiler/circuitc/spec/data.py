@@ -60,6 +60,8 @@ class Data(Reading):
     """Rows for choosing among designs; by default a fifth of the source."""
     test: Text | None = None
     """Rows for the reported figures; by default a fifth of the source."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
+    """Decides which rows are held out; by default the task's seed."""
     features: Annotated[OneOrMore[Column], Field(min_length=1)] | None = None
     """Use exactly these columns."""
     ignore: OneOrMore[Column] = ()
