@@ -139,3 +139,38 @@ def tangle(kit, count, seed):
             sizes = {s: _spread(rng, getattr(kit.transistor, s)) for s in ("width", "length")}
             parts.append(Transistor(name="X0", nets=(a, rng.choice([a, b]), c), **sizes, **hints))
     return printable(kit, "tangle", _ports(kit, parts, nets[:2], ["out_0"]), parts)
+
+
+def with_geometry(kit, change):
+    """The kit after `change` has edited its geometry, given as nested dictionaries."""
+    geometry = kit.geometry.model_dump()
+    change(geometry)
+    return kit.model_copy(update={"geometry": type(kit.geometry).model_validate(geometry)})
+
+
+def coarser(geometry):
+    """Every rule twice as coarse."""
+    for key in ("grid", "drop_spacing"):
+        geometry[key] *= 2
+    for section in (geometry["rules"], geometry["pads"]):
+        section |= {key: 2 * size for key, size in section.items()}
+    for layer in geometry["layers"].values():
+        layer |= {key: 2 * layer[key] for key in ("width", "space")}
+
+
+def random_rules(seed):
+    """A change to any other process, whose sizes need not be multiples of each other."""
+    rng = np.random.default_rng(seed)
+
+    def change(geometry):
+        geometry["grid"] = rng.choice([0.5e-6, 1e-6, 2e-6, 5e-6])
+        geometry["drop_spacing"] = rng.choice([10e-6, 20e-6, 30e-6, 50e-6])
+        geometry["resistor_height"] = rng.uniform(0.3e-3, 3e-3)
+        geometry["rules"] = {key: rng.integers(1, 60) * 1e-6 for key in geometry["rules"]}
+        geometry["pads"] = {"pitch": 2.54e-3, "width": 1.5e-3, "length": 2.01e-3}
+        geometry["substrate"] |= {"width": 1.0, "height": 1.0}
+        for layer in geometry["layers"].values():
+            layer |= {key: rng.integers(10, 220) * 1e-6 for key in ("width", "space")}
+            layer["tool"] = str(rng.choice(["laser", "dispenser", "inkjet"]))
+
+    return change

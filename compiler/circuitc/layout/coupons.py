@@ -48,8 +48,9 @@ def coupons(kit: Kit) -> list[Coupon]:
 
 def _resistor(kit: Kit, rules: Rules, ink: str, squares: int) -> Coupon:
     """A bar between two electrodes, each with a pad below to force and one above to sense."""
-    name, width = f"{ink}_{squares}", Meander(rules, ink).width
-    film, first, second = bar(rules, width, squares * width)
+    name = f"{ink}_{squares}"
+    width = max(Meander(rules, ink).width, rules.whole(rules.space[METAL] / min(_SQUARES)))
+    film, first, second = bar(rules, ink, width, squares * width)
     pad = _probe_pad(rules)
     below, above = first.bottom - rules.pitch - pad.height, first.top + rules.pitch
     sides = {"p": first.right - pad.width, "n": second.left}

@@ -34,14 +34,14 @@ def draw_resistor(rules: Rules, shape: ResistorShape) -> Device:
     width, length = rules.units(shape.width), rules.units(shape.length)
     if shape.legs > 1:
         return _meander(Meander(rules, shape.ink), length, shape.legs)
-    film, first, second = bar(rules, width, length)
+    film, first, second = bar(rules, shape.ink, width, length)
     body = Box(first.right, film.bottom, second.left, film.top)
     return _device(rules, {shape.ink: [film]}, [first, second], body)
 
 
 def draw_transistor(rules: Rules, width: float, length: float) -> Device:
     """The gate lies on the electrolyte, and runs to its own electrode on the left."""
-    film, first, second = bar(rules, rules.units(width), rules.units(length))
+    film, first, second = bar(rules, SEMICONDUCTOR, rules.units(width), rules.units(length))
     channel = Box(first.right, film.bottom, second.left, film.top)
     reach = max(rules.whole(channel.right), second.right - rules.wire)
     gate = channel._replace(right=reach).grown(rules.enclosure)
@@ -56,11 +56,14 @@ def draw_transistor(rules: Rules, width: float, length: float) -> Device:
     return _device(rules, films, [side, first, second], channel)
 
 
-def bar(rules: Rules, width: int, length: int) -> tuple[Box, Box, Box]:
+def bar(rules: Rules, layer: str, width: int, length: int) -> tuple[Box, Box, Box]:
     """A film, and the two electrodes under its ends, whose gap is its length."""
-    finger = max(rules.overlap + rules.enclosure, rules.wire)
-    film = Box(finger - rules.overlap, -width, rules.whole(finger + length + rules.overlap), 0)
-    first = Box(0, -width - rules.enclosure, finger, rules.enclosure)
+    overlap = max(rules.overlap, rules.whole((rules.width[layer] - length) / 2))
+    finger = max(overlap + rules.enclosure, rules.wire)
+    film = Box(finger - overlap, -width, rules.whole(finger + length + overlap), 0)
+    first = Box(
+        0, min(-width - rules.enclosure, rules.enclosure - rules.wire), finger, rules.enclosure
+    )
     right = max(rules.whole(finger + length + finger), rules.pitch + rules.wire)
     return film, first, first._replace(left=finger + length, right=right)
 
@@ -80,7 +83,7 @@ def _meander(meander: Meander, length: int, legs: int) -> Device:
             track.append(Box(left, turn, left + pitch + width, turn + width))
     half = round_up(trim / 2, rules.fine)
     left, right = -rules.enclosure, track[-1].right + rules.enclosure
-    top = max(end + rules.enclosure, rules.clearance + rules.drop + rules.width[METAL])
+    top = max(end + rules.enclosure, rules.clearance + rules.drop + rules.wire)
     first = Box(left, rules.clearance + half, left + meander.contact, top)
     second = Box(right - meander.contact, rules.clearance + trim - half, right, top)
     body = around(track)._replace(top=first.bottom)

@@ -53,9 +53,9 @@ class Meander:
     def pitch(self, legs: int) -> int:
         """From leg to leg. A single loop opens wider, to keep its two contacts apart."""
         rules = self.rules
-        between_pins = rules.pitch + rules.wire - self.contact
-        between_contacts = self.contact + max(rules.space[METAL], rules.clearance)
-        spread = rules.whole(max(between_pins, between_contacts) / (legs - 1))
+        between_contacts = 2 * self.contact + max(rules.space[METAL], rules.clearance)
+        across = max(rules.pitch + rules.wire, between_contacts)
+        spread = rules.whole((across - self.width - 2 * rules.enclosure) / (legs - 1))
         return max(self.width + rules.space[self.ink], spread)
 
     def length(self, legs: int, depth: int) -> int:
