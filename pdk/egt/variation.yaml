@@ -4,7 +4,7 @@ variation:
   threshold: {assumed: 20 mV, note: standard deviation for each transistor}
   meter_resistance: {assumed: 10 MΩ}
   meter_capacitance: {assumed: 100 pF}
-  softest: {published: 65 mV, note: the softness that gives a measured device's 80 mV/decade}
+  softest: {published: 64 mV, note: the softness that gives the 80 mV/decade of a measured device}
   sheet_threshold: {assumed: 20 mV, note: standard deviation for a whole sheet}
   sheet_current: {assumed: 10%}
   sheet_ink: {assumed: 10%}

@@ -50,6 +50,8 @@ class Design(Settings):
     classes: tuple[str, ...]
     features: tuple[str, ...]
     """Every feature of the data, in order, whether or not an input still uses it."""
+    columns: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Every column of the source table in order, with its categories."""
     label: str | None = None
     """The name of the data's label column."""
     image_shape: tuple[int, int] | None = None
@@ -78,6 +80,12 @@ def drive(inputs: tuple[Input, ...], values: np.ndarray) -> np.ndarray:
     """Volts or phases for rows of values, one column for each input."""
     gain, offset, low, high = np.array([(i.gain, i.offset, i.min, i.max) for i in inputs]).T
     return np.clip(gain * values + offset, low, high)
+
+
+def columns_of(inputs: tuple[Input, ...], among: tuple[Input, ...]) -> list[int]:
+    """Where each input finds its value in rows that were laid out for other inputs."""
+    positions = {(pad.feature, pad.category): index for index, pad in enumerate(among)}
+    return [positions[pad.feature, pad.category] for pad in inputs]
 
 
 def load_design(path: Path) -> Design:

@@ -31,7 +31,7 @@ class _Part(Settings):
 
 class Resistor(_Part):
     kind: Literal["resistor"] = "resistor"
-    name: Annotated[str, Field(pattern=r"^R\w{1,30}$")]
+    name: Annotated[str, Field(pattern=r"^R[A-Za-z0-9_]{1,30}$")]
     nets: tuple[Identifier, Identifier]
     ohms: Value
     shape: ResistorShape | None = None
@@ -40,14 +40,14 @@ class Resistor(_Part):
 
 class Capacitor(_Part):
     kind: Literal["capacitor"] = "capacitor"
-    name: Annotated[str, Field(pattern=r"^C\w{1,30}$")]
+    name: Annotated[str, Field(pattern=r"^C[A-Za-z0-9_]{1,30}$")]
     nets: tuple[Identifier, Identifier]
     farads: Value
 
 
 class Transistor(_Part):
     kind: Literal["transistor"] = "transistor"
-    name: Annotated[str, Field(pattern=r"^X\w{1,30}$")]
+    name: Annotated[str, Field(pattern=r"^X[A-Za-z0-9_]{1,30}$")]
     nets: tuple[Identifier, Identifier, Identifier]
     """Drain, gate, source."""
     width: Value
@@ -58,7 +58,7 @@ class Block(_Part):
     """A behavioural part: a voltage source on its first net, controlled by the others."""
 
     kind: Literal["block"] = "block"
-    name: Annotated[str, Field(pattern=r"^X\w{1,30}$")]
+    name: Annotated[str, Field(pattern=r"^X[A-Za-z0-9_]{1,30}$")]
     nets: tuple[Identifier, ...]
     model: Identifier
 

@@ -13,3 +13,12 @@ class Vectors:
     outputs: np.ndarray
     labels: np.ndarray
     """Positions in the design's classes."""
+
+    def sample(self, most: int) -> "Vectors":
+        kept = evenly(len(self.labels), most)
+        return Vectors(self.inputs[kept], self.outputs[kept], self.labels[kept])
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most so many row numbers, evenly spaced and in order."""
+    return np.linspace(0, count, min(count, most), endpoint=False).astype(np.intp)

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 import typer
 
-from circuitc.errors import CircuitcError
+from circuitc.errors import CircuitcError, InputError
 
 _COMMANDS = (
     "compile",
@@ -48,3 +48,6 @@ def main() -> None:
     except CircuitcError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"{error.filename or 'circuitc'}: {error.strerror or error}", file=sys.stderr)
+        sys.exit(InputError.exit_status)

@@ -57,5 +57,9 @@ def _each(overdrive: np.ndarray, vds: np.ndarray, softness: f32, shape: Shape) -
 def characteristics(model: TransistorModel, vgs: np.ndarray, vds: np.ndarray) -> np.ndarray:
     """Id, gm and gds per unit of W/L, stacked, for arrays of voltages."""
     overdrive, vds = np.broadcast_arrays(np.asarray(vgs) - model.threshold, vds)
-    flat = (np.array(volts, f32).ravel() for volts in (overdrive, vds))
-    return _each(*flat, f32(model.softness), shape_of(model)).reshape(3, *vds.shape).astype(float)
+    flat = np.array([overdrive.ravel(), vds.ravel()], f32)
+    return (
+        _each(flat[0], flat[1], f32(model.softness), shape_of(model))
+        .reshape(3, *vds.shape)
+        .astype(float)
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["pass", "fail", "skipped", "n/a"]
+MAX_FINDINGS = 200
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Check:
 def judged(summary: str, findings: Iterable[str]) -> Check:
     """A check that passes if nothing was found."""
     found = tuple(findings)
+    if len(found) > MAX_FINDINGS:
+        found = (*found[:MAX_FINDINGS], f"and {len(found) - MAX_FINDINGS:,} more")
     return Check("fail" if found else "pass", summary, found)
 
 
@@ -30,9 +33,21 @@ class Verdict:
     """Aids for finding a fault, such as the DRC markers."""
 
     def __or__(self, other: "Verdict") -> "Verdict":
-        return Verdict(
-            self.checks | other.checks, self.figures | other.figures, self.files | other.files
-        )
+        """Both together. Figures that are sections, such as `accuracy`, are merged too."""
+        figures = self.figures | other.figures
+        for key in self.figures.keys() & other.figures.keys():
+            if isinstance(figures[key], dict):
+                figures[key] = self.figures[key] | other.figures[key]
+        return Verdict(self.checks | other.checks, figures, self.files | other.files)
+
+    def as_json(self) -> dict[str, Any]:
+        """What `check --json` writes, and what report.json builds on."""
+        details = {
+            name: {"summary": check.summary, "findings": list(check.findings)}
+            for name, check in self.checks.items()
+        }
+        statuses = {name: check.status for name, check in self.checks.items()}
+        return {"passed": self.passed, "checks": statuses, "check_details": details} | self.figures
 
     @property
     def passed(self) -> bool:

@@ -1,7 +1,7 @@
 """YAML files read as text with line numbers, so that the schema decides every type."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +37,13 @@ class Document:
         place = next((self.places[k] for k in around if k in self.places), f"{self.path}:1")
         return ": ".join(filter(None, [place, ".".join(map(str, key)), message]))
 
+    def with_value(self, key: tuple[str, str], value: Any) -> "Document":
+        """This document with one key of one section set."""
+        section = self.content.get(key[0], {})
+        if not isinstance(section, dict):
+            return self
+        return replace(self, content=self.content | {key[0]: section | {key[1]: value}})
+
     def validate(self, model: type[Model]) -> Model:
         """The typed settings, or one error that lists every problem."""
         try:
@@ -50,10 +57,8 @@ class Document:
         key: list[str | int] = []
         inside: Any = self.content
         for step in error["loc"]:
-            if (
-                (isinstance(inside, dict)
-                and step in inside)
-                or (isinstance(inside, list) and isinstance(step, int) and step < len(inside))
+            if (isinstance(inside, dict) and step in inside) or (
+                isinstance(inside, list) and isinstance(step, int) and step < len(inside)
             ):
                 key.append(step)
                 inside = inside[step]

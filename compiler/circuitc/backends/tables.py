@@ -1,0 +1,79 @@
+"""bom.csv and vectors.csv."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from circuitc.circuit.design import Design
+from circuitc.circuit.graph import Circuit
+from circuitc.circuit.parts import Block, Capacitor, Part, Resistor, Transistor
+from circuitc.circuit.vectors import Vectors
+
+BOM_COLUMNS = (
+    "designator",
+    "kind",
+    "value",
+    "unit",
+    "ink",
+    "width_m",
+    "length_m",
+    "x_m",
+    "y_m",
+    "role",
+    "group",
+)
+
+
+def as_text(text: str) -> str:
+    """A cell that no spreadsheet runs as a formula. A plain number needs no guard."""
+    is_number = re.fullmatch(r"[-+]?\d+(\.\d+)?", text)
+    return f"'{text}" if re.match(r"\s*[-+=@']", text) and not is_number else text
+
+
+def table(header: Iterable[str], rows: Iterable[Sequence[object]]) -> str:
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+    return file.getvalue()
+
+
+def bom_entry(part: Part) -> dict[str, float | str]:
+    """A part's row, without its position."""
+    entry: dict[str, float | str] = {"designator": part.name, "kind": part.kind}
+    match part:
+        case Resistor():
+            entry |= {"value": part.ohms, "unit": "ohm"}
+            if shape := part.shape:
+                entry |= {"ink": shape.ink, "width_m": shape.width, "length_m": shape.length}
+        case Transistor():
+            entry |= {"value": part.width / part.length, "unit": "W/L"}
+            entry |= {"width_m": part.width, "length_m": part.length}
+        case Capacitor():
+            entry |= {"value": part.farads, "unit": "F"}
+        case Block():
+            entry |= {"kind": part.model, "value": 1.0, "unit": "each"}
+    return entry | {"role": as_text(part.role), "group": as_text(part.group)}
+
+
+def bom(circuit: Circuit, positions: Mapping[str, tuple[float, float]]) -> str:
+    def row(part: Part) -> list[str]:
+        entry = bom_entry(part) | dict(
+            zip(("x_m", "y_m"), positions.get(part.name, ()), strict=False)
+        )
+        cells = (entry.get(column, "") for column in BOM_COLUMNS)
+        return [cell if isinstance(cell, str) else f"{cell:.10g}" for cell in cells]
+
+    return table(BOM_COLUMNS, map(row, circuit.parts))
+
+
+def vector_columns(design: Design) -> list[str]:
+    return [*(pad.port for pad in design.inputs), *(pad.port for pad in design.outputs), "label"]
+
+
+def vectors_csv(design: Design, vectors: Vectors) -> str:
+    names = [as_text(name) for name in design.classes]
+    sides = zip(vectors.inputs.tolist(), vectors.outputs.tolist(), vectors.labels, strict=True)
+    rows = ([*(f"{x:.9g}" for x in drive + answer), names[label]] for drive, answer, label in sides)
+    return table(vector_columns(design), rows)

@@ -1,0 +1,112 @@
+"""One trained network as a printable circuit, with its real costs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from circuitc.circuit.design import Design, Input, Output, columns_of, drive
+from circuitc.circuit.vectors import evenly
+from circuitc.data.dataset import Rows
+from circuitc.frontend.pnn.problem import Problem
+from circuitc.layout import lay_out
+from circuitc.middle.pnn.lower import lower
+from circuitc.middle.pnn.passes import make_printable
+from circuitc.middle.pnn.topology import Network
+from circuitc.sim import pnn as sim
+from circuitc.sim.pnn.settling import settling_time
+from circuitc.spec.layout import LayoutOptions
+
+_ROWS_FOR_COSTS = 512
+_INSTANCES = 100
+
+
+@dataclass(frozen=True)
+class Candidate:
+    problem: Problem
+    network: Network
+    inputs: tuple[Input, ...]
+
+    @cached_property
+    def design(self) -> Design:
+        return self._design(make_printable(self.network, self.problem.kit), drawn=True)
+
+    @property
+    def unquantized(self) -> Design:
+        return self._design(self.network, drawn=False)
+
+    def _design(self, network: Network, drawn: bool) -> Design:
+        problem, task = self.problem, self.problem.task
+        circuit = lower(network, problem.kit, problem.name, drawn)
+        outputs = zip(circuit.port_names("output"), problem.dataset.classes, strict=True)
+        used = set(circuit.port_names("input"))
+        return Design(
+            **problem.dataset.description(),
+            name=task.name,
+            network="pnn",
+            inputs=tuple(pad for pad in self.inputs if pad.port in used),
+            outputs=tuple(Output(port=port, class_=name) for port, name in outputs),
+            margin=problem.network.margin,
+            conditions=problem.conditions,
+            require=task.require,
+            seed=task.seed,
+            circuit=circuit,
+            kit=problem.kit,
+        )
+
+    def volts(self, design: Design, rows: Rows, most: int | None = None) -> np.ndarray:
+        """What a design's pads see for these rows, or for an even sample of them."""
+        values = rows.values[evenly(len(rows.values), most or len(rows.values))]
+        return drive(design.inputs, values[:, columns_of(design.inputs, self.inputs)])
+
+    @cached_property
+    def limited_costs(self) -> np.ndarray:
+        """Power, area and settling time as sign-off measures them; NaN where no limit is set."""
+        design, require = self.design, self.problem.task.require
+        volts = self.volts(design, self.problem.dataset.train, _ROWS_FOR_COSTS)
+        return np.array(
+            [
+                sim.bench(design).measure(volts).watts.mean() if require.power else np.nan,
+                _area(design) if require.area else np.nan,
+                settling_time(design, volts) if require.settling else np.nan,
+            ]
+        )
+
+    @cached_property
+    def excess(self) -> float:
+        """By what share it passes its limits, summed over them."""
+        return float(np.nansum((self.limited_costs / self.problem.limits - 1).clip(min=0)))
+
+    @cached_property
+    def validation(self) -> dict[str, float]:
+        """Mean accuracy and yield over printed instances, and nominal power, on validation rows."""
+        design, rows = self.design, self.problem.dataset.validation
+        volts = self.volts(design, rows, _ROWS_FOR_COSTS)
+        labels = rows.labels[evenly(len(rows.labels), _ROWS_FOR_COSTS)]
+        right = sim.decide(design, sim.monte_carlo(design, volts, _INSTANCES)) == labels
+        return {
+            "accuracy": float(right.mean()),
+            "yield": float(np.mean(right.mean(axis=1) >= (design.require.accuracy or 0))),
+            "power_w": float(np.nanmean(sim.bench(design).measure(volts).watts)),
+        }
+
+    @cached_property
+    def shortfall(self) -> float:
+        """How far it stays below the required accuracy and yield on validation rows."""
+        require = self.problem.task.require
+        goals = {"accuracy": require.accuracy, "yield": require.yield_}
+        return sum(max(goal - self.validation[key], 0) for key, goal in goals.items() if goal)
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """It has one operating point for each training and validation row that was tried."""
+        dataset, design = self.problem.dataset, self.design
+        rows = [
+            self.volts(design, r, 4 * _ROWS_FOR_COSTS) for r in (dataset.train, dataset.validation)
+        ]
+        return not sim.ambiguous_rows(design, np.vstack(rows)).any()
+
+
+def _area(design: Design) -> float:
+    layout = lay_out(design, LayoutOptions())
+    return layout.rules.metres(layout.outline.width) * layout.rules.metres(layout.outline.height)

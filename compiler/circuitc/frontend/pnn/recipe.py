@@ -1,0 +1,57 @@
+"""The one recipe for every task. Its figures were tuned on validation rows."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: int = 600
+    restarts: int = 8
+    batch: int = 128
+    """Rows in each step; each meets its own printed instance."""
+
+    weight_rate: float = 0.05
+    cell_rate: float = 0.02
+    input_rate: float = 0.03
+    """Adam's first step sizes; they decay along a cosine."""
+
+    culls: tuple[float, ...] = (0.25, 0.5)
+    """At each of these shares of the steps, the worse half of the restarts stops."""
+    full_variation: float = 0.4
+    """The share of the steps over which variation is ramped up."""
+    on_grid: float = 0.8
+    """From this share of the steps on, training sees only printable values."""
+    overshoot: float = 1.1
+    """Variation in training over that of a print."""
+
+    jitter: float = 2.0
+    """Noise on each feature, in standard errors of its mean, so that few rows are not memorised."""
+    temperatures: tuple[float, float] = (0.04, 0.02)
+    """Volts of lead for one unit of log-odds, at the start and at the end."""
+    forgiveness: float = 0.5
+    """The final exponent of the generalised cross-entropy: 0 chases outliers, 1 ignores them."""
+    steepest_input: float = 0.8
+    """Swings of the supply for one standard deviation of a feature."""
+
+    power_price: float = 0.005
+    area_price: float = 0.02
+    settling_price: float = 0.001
+    """The loss that a factor of e in each cost is worth, where no limit asks for more."""
+
+    activate_outputs: bool = False
+    hidden_negation: bool = True
+    first_gain: float = 0.25
+    first_slope: float = 4.0
+    first_trip: float = 0.35
+    least_scale: float = 0.6
+
+    def for_accuracy(self) -> "Recipe":
+        """A second, longer try for a design that misses its required accuracy or yield."""
+        return replace(
+            self,
+            steps=2 * self.steps,
+            restarts=2 * self.restarts,
+            overshoot=1.3,
+            power_price=self.power_price / 5,
+            area_price=self.area_price / 5,
+        )

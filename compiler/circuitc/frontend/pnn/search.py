@@ -1,0 +1,83 @@
+"""Chooses among topologies and restarts, on validation rows."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from circuitc.errors import InputError
+from circuitc.frontend.pnn.problem import Problem
+from circuitc.frontend.pnn.train import Finalist, train
+from circuitc.process.area import circuit_area, require_room, resistor_area
+from circuitc.progress import Progress
+
+MAX_WEIGHTS = 5000
+
+_LADDER = ((3,), (6,), (12,), (24,))
+"""`hidden: auto` climbs this for as long as validation gains."""
+
+
+def smallest_hidden(problem: Problem) -> tuple[int, ...]:
+    return _LADDER[0] if problem.network.hidden == "auto" else problem.network.hidden
+
+
+def require_feasible(problem: Problem) -> None:
+    """Refuse, before any training, a network or an area limit that cannot be printed."""
+    if obstacle := _obstacle(problem, smallest_hidden(problem)):
+        raise problem.task.error("network.hidden", obstacle)
+    # One input, the outputs and ground.
+    pads_alone = circuit_area(problem.kit, 0.0, len(problem.dataset.classes) + 2)
+    if (problem.task.require.area or np.inf) < pads_alone / 2:
+        message = f"the pads alone take about {pads_alone * 1e6:.0f} mm²; allow more"
+        raise problem.task.error("require.area", message)
+
+
+def best_finalist(problem: Problem, progress: Progress) -> Finalist:
+    best = _best_of(problem, smallest_hidden(problem), progress)
+    for hidden in _LADDER[1:] if problem.network.hidden == "auto" else ():
+        if _obstacle(problem, hidden):
+            break
+        wider = _best_of(problem, hidden, progress)
+        if _rank(wider) >= _rank(best):
+            break
+        best = wider
+    if best.candidate.shortfall:
+        harder = replace(problem, recipe=problem.recipe.for_accuracy())
+        hidden = tuple(best.candidate.network.topology.hidden)
+        best = min(best, _best_of(harder, hidden, progress, " for accuracy"), key=_rank)
+    return best
+
+
+def _best_of(
+    problem: Problem, hidden: tuple[int, ...], progress: Progress, aim: str = ""
+) -> Finalist:
+    label = f"Training {'-'.join(map(str, _sizes(problem, hidden)))}{aim}"
+    topology = problem.topology(hidden, problem.recipe.activate_outputs)
+    finalists = train(problem, topology, lambda done: progress(label, done, problem.recipe.steps))
+    return min(finalists, key=_rank)
+
+
+def _rank(finalist: Finalist) -> tuple[bool, float, float, float]:
+    """A sound circuit first, then one that meets the requirements, then the best on validation."""
+    candidate = finalist.candidate
+    return not candidate.is_sound, candidate.excess, candidate.shortfall, finalist.score
+
+
+def _sizes(problem: Problem, hidden: tuple[int, ...]) -> tuple[int, ...]:
+    return len(problem.dataset.inputs), *hidden, len(problem.dataset.classes)
+
+
+def _obstacle(problem: Problem, hidden: tuple[int, ...]) -> str | None:
+    """Why a network of this size cannot be built."""
+    kit, sizes = problem.kit, _sizes(problem, hidden)
+    weights = sum(signals * columns for signals, columns in pairwise(sizes))
+    if weights > MAX_WEIGHTS:
+        return f"needs {weights:,} weights, and the limit is {MAX_WEIGHTS:,}; use fewer neurons or features"
+    assert kit.crossbar
+    ends, pads = kit.crossbar.resistance, sizes[0] + sizes[-1] + len(kit.rails)
+    typical = resistor_area(kit, float(np.sqrt(np.prod(ends))), kit.ink_for(ends))
+    try:
+        require_room(kit, circuit_area(kit, weights * typical, pads), pads)
+    except InputError as error:
+        return str(error)
+    return None

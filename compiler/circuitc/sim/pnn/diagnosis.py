@@ -1,0 +1,135 @@
+"""What a pNN's accuracy and power depend on: bench effects, single faults, and single parts."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from circuitc.circuit.design import Design
+from circuitc.circuit.parts import Part, Resistor, Transistor
+from circuitc.circuit.vectors import Vectors, evenly
+from circuitc.process.conditions import Conditions
+from circuitc.sim import pnn as sim
+from circuitc.sim.pnn.probes import cell_curves, named, power_by_part
+from circuitc.sim.variation import Instances
+
+_ROWS, _INSTANCES, _MOST_PARTS, _LISTED = 256, 100, 400, 10
+_SHORT_OHMS, _OPEN = 1.0, 1e-9
+_EFFECTS = {
+    "meter load": ("meter_resistance",),
+    "threshold spread": ("threshold",),
+    "soft turn-on": ("softest",),
+    "sheet shift": ("sheet_threshold", "sheet_current", "sheet_ink"),
+    "aging": ("lifetime",),
+    "gate leak": ("gate_leak",),
+    "sensor noise": ("sensor_noise",),
+    "source resistance": ("source_resistance",),
+    "supply tolerance": ("supply",),
+}
+
+Change = tuple[str, int, float]
+"""A field of `Instances`, a column, and a factor on it."""
+
+
+def diagnose(design: Design, vectors: Vectors) -> dict[str, Any]:
+    sample = vectors.sample(_ROWS)
+    return {
+        "effects": effects(design, sample),
+        "faults": faults(design, sample),
+        "sensitivity": sensitivity(design, sample),
+        "power_by_part": power_by_part(design, sample),
+        "cells": cell_curves(design),
+    }
+
+
+def effects(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
+    """Accuracy with each effect alone on top of the tolerance, then with all of them.
+
+    An effect that the task leaves out is shown at the kit's size, since a print meets it anyway.
+    """
+    sizes = design.kit.variation.model_dump() | design.conditions.model_dump(exclude_defaults=True)
+    present = {name: keys for name, keys in _EFFECTS.items() if any(sizes[key] for key in keys)}
+
+    def accuracy(keys: Sequence[str]) -> float:
+        conditions = Conditions(
+            tolerance=design.conditions.tolerance, **{k: sizes[k] for k in keys}
+        )
+        changed = design.model_copy(update={"conditions": conditions})
+        return sim.accuracy(
+            design, sim.monte_carlo(changed, vectors.inputs, _INSTANCES), vectors.labels
+        )
+
+    everything = [key for keys in present.values() for key in keys]
+    found = {
+        name: accuracy(keys)
+        for name, keys in {"tolerance": (), **present, "all": everything}.items()
+    }
+    ideal = design.model_copy(update={"conditions": Conditions()})
+    before = dict.fromkeys(found, found["tolerance"])
+    before["tolerance"] = sim.accuracy(design, sim.respond(ideal, vectors.inputs), vectors.labels)
+    return [{"name": name, "accuracy": x, "cost": before[name] - x} for name, x in found.items()]
+
+
+def faults(design: Design, vectors: Vectors) -> dict[str, Any]:
+    """Nominal accuracy with one part open or shorted at a time."""
+    resistors, transistors = design.circuit.all(Resistor), design.circuit.all(Transistor)
+    cases: list[tuple[Part, str, Change]] = []
+    for index, resistor in enumerate(resistors):
+        cases.append((resistor, "open", ("conductance", index, _OPEN)))
+        cases.append((resistor, "short", ("conductance", index, resistor.ohms / _SHORT_OHMS)))
+    bridges: list[Resistor] = []
+    for index, part in enumerate(transistors):
+        cases.append((part, "open", ("current", index, _OPEN)))
+        for name, a, b in (("drain-gate", 0, 1), ("gate-source", 1, 2), ("drain-source", 0, 2)):
+            change = ("conductance", len(resistors) + len(bridges), 1 / _OPEN**2)
+            cases.append((part, f"{name} short", change))
+            nets = (part.nets[a], part.nets[b])
+            bridges.append(Resistor(name="Rshort", nets=nets, ohms=_SHORT_OHMS / _OPEN**2))
+    cases = [cases[i] for i in evenly(len(cases), 2 * _MOST_PARTS)]
+    bridged = design.circuit.model_copy(update={"parts": (*design.circuit.parts, *bridges)})
+    volts = _one_at_a_time(
+        design.model_copy(update={"circuit": bridged}), vectors, [c[2] for c in cases]
+    )
+    intact, *broken = (sim.accuracy(design, outputs, vectors.labels) for outputs in volts)
+    worst = [
+        named(cases[i][0]) | {"fault": cases[i][1], "accuracy": broken[i]}
+        for i in np.argsort(broken, kind="stable")[:_LISTED]
+    ]
+    harmless = float(np.mean(np.array(broken) >= intact - 0.01))
+    return {
+        "mean": float(np.mean(broken)),
+        "count": len(cases),
+        "harmless": harmless,
+        "worst": worst,
+    }
+
+
+def sensitivity(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
+    """The parts that move the right output's lead most when they alone are off by the tolerance."""
+    kinds = {"conductance": design.circuit.all(Resistor), "current": design.circuit.all(Transistor)}
+    cases = [(part, field, i) for field, parts in kinds.items() for i, part in enumerate(parts)]  # type: ignore[arg-type,var-annotated]
+    cases = [cases[i] for i in evenly(len(cases), _MOST_PARTS)]
+    error = design.conditions.tolerance or design.kit.variation.tolerance
+    changes = [(field, i, 1 + sign * error) for _, field, i in cases for sign in (-1, 1)]
+    volts = _one_at_a_time(design, vectors, changes)
+    right = np.arange(len(design.classes)) == vectors.labels[:, None]
+    leads = np.nan_to_num(volts[:, right] - np.where(right, -np.inf, volts).max(axis=2))
+    moves = np.abs(leads[1:] - leads[0]).reshape(len(cases), -1).mean(axis=1)
+    accuracies = (leads[1:] >= design.margin).mean(axis=1).reshape(-1, 2).min(axis=1)
+    return [
+        named(cases[i][0]) | {"lead_v": float(moves[i]), "accuracy": float(accuracies[i])}
+        for i in np.lexsort((-moves, accuracies))[:_LISTED]
+    ]
+
+
+def _one_at_a_time(design: Design, vectors: Vectors, changes: list[Change]) -> np.ndarray:
+    """Output volts of the nominal circuit, then with each change alone."""
+    bench = sim.bench(design)
+    columns = {
+        f.name: getattr(bench.as_drawn, f.name).repeat(len(changes) + 1, 0)
+        for f in fields(Instances)
+    }
+    for instance, (field, column, factor) in enumerate(changes, 1):
+        columns[field][instance, column] *= factor
+    return bench.measure(vectors.inputs, Instances(**columns)).volts
