@@ -70,10 +70,10 @@ geometry:
       space: {assumed: 40 µm}
 
   rules:
-    misregistration: {assumed: 10 µm, note: how far one layer may land from another}
-    enclosure: {assumed: 10 µm}
-    overlap: {assumed: 30 µm}
-    clearance: {assumed: 30 µm}
+    misregistration: {assumed: 20 µm, note: a layer may land a whole drop away from another}
+    enclosure: {assumed: 20 µm}
+    overlap: {assumed: 20 µm}
+    clearance: {assumed: 20 µm}
 
   resistor_height: {assumed: 1 mm}
   via_resistance: {assumed: 10 mΩ}

@@ -9,12 +9,13 @@ from circuitc.layout.devices import Device, draw_part
 from circuitc.layout.drawing import Box, Drawing, Label, drawn, overlay
 from circuitc.layout.placement import Bank, Placement, in_order, packed
 from circuitc.layout.routing import Pin, Routes, draw_routes, route
-from circuitc.layout.strips import Strip, levels
+from circuitc.layout.strips import Strip, levels, wrapped
 from circuitc.layout.supplies import Currents, supply_currents
 from circuitc.process.geometry import DESIGNATOR, METAL, PAD
 from circuitc.process.rules import Rules, round_up
 
 _FOLDS = (1, 2, 3, 4, 6, 9, 14)
+_WRAPS = (1, 2, 3, 5)
 _PAD_ORDER = ("input", "supply", "output")
 
 
@@ -41,7 +42,12 @@ def draw_block(rules: Rules, circuit: Circuit, room: tuple[float, float]) -> Dra
         # Wire counts too: of two folds of like area, the plainer one has fewer crossings to fail.
         return excess, plan.width * plan.routes.height + rules.pitch * plan.routes.length
 
-    plans = (_plan(circuit, banks, originals, devices, currents) for banks in _folds(strips))
+    plans = []
+    for rows in _WRAPS:
+        folds = _folds(wrapped(strips, rows))
+        plans += [min((_plan(circuit, f, originals, devices, currents) for f in folds), key=cost)]
+        if plans[-1].width <= room[0]:
+            break
     return _draw(min(plans, key=cost), devices, rules)
 
 

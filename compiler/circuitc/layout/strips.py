@@ -3,6 +3,7 @@
 Roles and groups are only hints. Whatever they say, every part lands in exactly one strip.
 """
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -50,6 +51,26 @@ def levels(circuit: Circuit) -> tuple[list[list[Strip]], dict[str, str]]:
     if inverters:
         found.append([Strip((), cell) for cell in inverters.values()])
     return found, originals
+
+
+def wrapped(levels: list[list[Strip]], rows: int) -> list[list[Strip]]:
+    """Narrower and taller: the lanes of the widest level are dealt out to this many rows."""
+    lanes = [dict.fromkeys(lane for strip in level for _, lane in strip.taps) for level in levels]
+    widest = max([1, *map(len, lanes)])
+    found = []
+    for level, own in zip(levels, lanes, strict=True):
+        count = max(1, math.ceil(rows * len(own) / widest))
+        turns = {lane: place % count for place, lane in enumerate(own)}
+        pieces = (
+            Strip(
+                tuple(tap for tap in strip.taps if turns[tap[1]] == turn),
+                strip.cell if turn == count - 1 else (),
+            )
+            for strip in level
+            for turn in range(count)
+        )
+        found.append([piece for piece in pieces if piece.taps or piece.cell])
+    return found
 
 
 def _cells(circuit: Circuit, links: set[str]) -> list[tuple[Part, ...]]:

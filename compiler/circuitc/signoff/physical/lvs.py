@@ -71,16 +71,14 @@ def compare(artwork: Artwork, found: list[Device], circuit: Circuit) -> Comparis
     ]
     terminals = pads + _terminals(sound, pads, traced)
     findings = [
-        *_pad_faults(labels, ports, traced),
+        *_pad_faults(labels, ports),
         *_part_faults(drawn, devices, parts),
         *_net_faults(terminals),
     ]
     return Comparison(findings, devices, terminals)
 
 
-def _pad_faults(
-    labels: list[kdb.Text], ports: set[str], traced: dict[kdb.Point, int | None]
-) -> Iterator[str]:
+def _pad_faults(labels: list[kdb.Text], ports: set[str]) -> Iterator[str]:
     counts = Counter(label.string for label in labels)
     for name in sorted(ports - counts.keys()):
         yield f"port {name} has no pad"
@@ -88,8 +86,6 @@ def _pad_faults(
         pad = f"pad {label.string!r} at {place(label.position())}"
         if label.string not in ports:
             yield f"{pad} is no port of the netlist"
-        elif traced[label.position()] is None:
-            yield f"{pad} has no metal"
         elif counts[label.string] > 1:
             yield f"{pad} shares its name with another pad"
 
@@ -158,9 +154,11 @@ def _net_faults(terminals: list[Terminal]) -> Iterator[str]:
     by_net: dict[str, dict[int, list[Terminal]]] = defaultdict(lambda: defaultdict(list))
     by_trace: dict[int, dict[str, list[Terminal]]] = defaultdict(dict)
     for terminal in terminals:
-        if terminal.traced is not None:
-            by_net[terminal.net][terminal.traced].append(terminal)
-            by_trace[terminal.traced][terminal.net] = by_net[terminal.net][terminal.traced]
+        if terminal.traced is None:
+            yield f"open: {terminal} has no metal under it"
+            continue
+        by_net[terminal.net][terminal.traced].append(terminal)
+        by_trace[terminal.traced][terminal.net] = by_net[terminal.net][terminal.traced]
     for net, pieces in by_net.items():
         for one, other in map(_closest, pairwise(pieces.values())):
             yield f"open: net {net} does not join {one} to {other}"
