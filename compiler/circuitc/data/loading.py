@@ -23,14 +23,18 @@ from circuitc.data.table import Table
 from circuitc.process.kit import Kit
 from circuitc.spec.task import Task
 
+Given = Mapping[str, Any] | Dataset | None
 Labelled = tuple[Table, np.ndarray]
 
 
-def load_dataset(task: Task, kit: Kit, given: Mapping[str, Any] | None = None) -> Dataset:
+def load_dataset(task: Task, kit: Kit, given: Given = None) -> Dataset:
     """Read, split and scale a task's data.
 
     `given` replaces the task's "source", "validation" or "test" by a data frame or a pair (X, y).
+    Or it is the whole dataset, loaded where the files are.
     """
+    if isinstance(given, Dataset):
+        return given
     data, given = task.data, dict(given or {})
     if "source" not in given:
         if images.is_images(data.source, task.folder):

@@ -1,0 +1,1 @@
+"""Many compiles of one task, over a grid of its settings."""
