@@ -15,7 +15,8 @@ from circuitc.progress import Progress, silent
 SPLITS = ("training", "validation", "test")
 _SHARES = (0.7, 0.2, 0.1)
 _CANDIDATES = ((16, 16), (32, 32))
-_SWEEP_POINTS = 241
+_COARSE_POINTS = 61
+_FINE_POINTS = 40
 
 
 @dataclass(frozen=True)
@@ -39,27 +40,28 @@ class Characterization:
     @property
     def misfit(self) -> float:
         """How far the curves are from any tanh: the median of their RMS distances, in volts."""
-        distances = tanh_curves(self.shapes, self.volts) - self.curves
-        return float(np.median(np.sqrt(np.mean(distances**2, axis=1))))
+        squares = (tanh_curves(self.shapes, self.volts) - self.curves) ** 2
+        means = np.average(squares, axis=1, weights=np.gradient(self.volts, axis=1))
+        return float(np.median(np.sqrt(means)))
 
 
 def characterize(
     subject: Subject, points: int = 10_000, seed: int = 0, progress: Progress = silent
 ) -> Characterization:
-    space, volts = SizingSpace.of(subject.cell), _sweep(subject)
+    space = SizingSpace.of(subject.cell)
     sizings = space.sobol(points, seed)
-    curves = transfer_curves(subject.kit, subject.cell, sizings, volts, progress)
+    volts, curves = _sweep(subject, sizings, progress)
     solved = np.isfinite(curves).all(axis=1)
     if solved.mean() < 0.5:
         raise CircuitcError(
             f"ngspice swept only {solved.sum()} of {points} sizings of {subject.name}; "
             "check the cell's ranges and the transistor"
         )
-    sizings, curves = sizings[solved], curves[solved]
+    sizings, volts, curves = sizings[solved], volts[solved], curves[solved]
     shapes = fit_tanh(volts, curves)
     ranks = np.random.default_rng(seed).permutation(len(sizings)) / len(sizings)
     split = np.searchsorted(np.cumsum(_SHARES), ranks, side="right")
-    candidates = []
+    candidates: list[Characterization] = []
     for hidden in _CANDIDATES:
         progress("Training surrogates", len(candidates), len(_CANDIDATES))
         surrogate = fit_surrogate(space, sizings[split == 0], shapes[split == 0], hidden, seed)
@@ -69,8 +71,23 @@ def characterize(
     return max(candidates, key=lambda candidate: candidate.r_squared("validation").mean())
 
 
-def _sweep(subject: Subject) -> np.ndarray:
-    """Past both of the cell's rails, so that every sizing shows both ends of its curve."""
-    rails = [subject.kit.rails[name] for s in subject.cell.stages for name in (s.low, s.high)]
+def _sweep(
+    subject: Subject, sizings: np.ndarray, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Input and output volts [sizing, point]: past both rails, then finely around each trip.
+
+    One even sweep would need a thousand points to show the gain of a steep sizing.
+    """
+    kit, cell = subject.kit, subject.cell
+    rails = [kit.rails[name] for stage in cell.stages for name in (stage.low, stage.high)]
     beyond = (max(rails) - min(rails)) / 3
-    return np.linspace(min(rails) - beyond, max(rails) + beyond, _SWEEP_POINTS)
+    coarse, step = np.linspace(
+        min(rails) - beyond, max(rails) + beyond, _COARSE_POINTS, retstep=True
+    )
+    outline = transfer_curves(kit, cell, sizings, coarse, progress)
+    steepest = np.abs(np.diff(outline)).argmax(axis=1).clip(2, _COARSE_POINTS - 4)
+    fine = np.linspace(coarse[steepest] - 1.5 * step, coarse[steepest] + 2.5 * step, _FINE_POINTS).T
+    volts = np.hstack([np.broadcast_to(coarse, outline.shape), fine])
+    curves = np.hstack([outline, transfer_curves(kit, cell, sizings, fine, progress)])
+    order = volts.argsort(axis=1, kind="stable")
+    return np.take_along_axis(volts, order, axis=1), np.take_along_axis(curves, order, axis=1)

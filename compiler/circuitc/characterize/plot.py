@@ -28,9 +28,9 @@ def plot(result: Characterization, title: str) -> bytes:
     panels[SHAPE_NAMES[0]].legend(markerscale=5)
     shown = (result.split == SPLITS.index("test")).nonzero()[0][:_EXAMPLES]
     curves = panels["curves"]
-    curves.plot(result.volts, result.curves[shown].T)
+    curves.plot(result.volts[shown].T, result.curves[shown].T)
     curves.set_prop_cycle(None)
-    curves.plot(result.volts, tanh_curves(predicted[shown], result.volts).T, "--")
+    curves.plot(result.volts[shown].T, tanh_curves(predicted, result.volts)[shown].T, "--")
     curves.set(xlabel="input (V)", ylabel="output (V)")
     curves.set_title("test sizings: ngspice (solid), surrogate (dashed)", fontsize=10)
     figure.savefig(file := io.BytesIO(), format="png", dpi=110)
