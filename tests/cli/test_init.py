@@ -52,7 +52,7 @@ def test_a_label_in_front_is_found_and_the_commented_keys_are_valid():
 
 def test_nothing_is_overwritten_or_left_behind():
     sample().to_csv("t.csv")
-    with pytest.raises(InputError, match='^t.csv has no column .*did you mean "state"'):
+    with pytest.raises(InputError, match=r'^t.csv has no column .*did you mean "state"'):
         init("t.csv", "--label", "stat")
     assert not Path("task.yaml").exists()
     Path("task.yaml").write_text("mine")

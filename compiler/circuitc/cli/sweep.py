@@ -1,5 +1,6 @@
 """`circuitc sweep`."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -74,7 +75,12 @@ def _listing(outcomes: "list[Outcome]") -> str:
     from circuitc.sweep.results import pareto_front
 
     share = "{:.3f}".format
-    formats = (share, partial(pretty, unit="W"), "{:.1f} mm²".format, share)
+    formats: tuple[Callable[[float], str], ...] = (
+        share,
+        partial(pretty, unit="W"),
+        "{:.1f} mm²".format,
+        share,
+    )
     rows = [["", *outcomes[0].settings, "validation", "power", "area", "test", "status"]]
     for number, (outcome, best) in enumerate(zip(outcomes, pareto_front(outcomes), strict=True), 1):
         figures = zip(formats, outcome.figures.values(), strict=False)

@@ -21,7 +21,9 @@ def pareto_plot(outcomes: list[Outcome]) -> bytes:
     for panel, cost, title in zip(panels, (power, area), ("power", "area (mm²)"), strict=True):
         panel.scatter(cost[~front], accuracy[~front], 30, "0.7", label="beaten by another")
         panel.scatter(cost[front], accuracy[front], 50, "#1f6feb", label="Pareto front")
-        panel.scatter(cost[failed], accuracy[failed], 90, "#cf222e", "x", label="failed a check")
+        panel.scatter(
+            cost[failed], accuracy[failed], 90, "#cf222e", marker="x", label="failed a check"
+        )
         for row in np.flatnonzero(front | (len(outcomes) <= _MOST_LABELS)):
             place = (cost[row], accuracy[row])
             panel.annotate(str(row + 1), place, (5, 5), textcoords="offset points", fontsize=9)

@@ -25,7 +25,7 @@ def on_cores(work: Callable[..., Any], jobs: Jobs, processes: int | None = None)
 
     processes = min(processes or cpu_count(), len(jobs))
     threads = max(1, cpu_count() // max(1, processes))
-    waiting = list(reversed(jobs))
+    waiting = list(jobs)[::-1]
     running: dict[Future, tuple[str, ProcessPoolExecutor]] = {}
     idle: list[ProcessPoolExecutor] = []
     try:
