@@ -4,10 +4,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn.datasets
 from hypothesis import given
 from hypothesis import strategies as st
 
 from circuitc.circuit.design import drive
+from circuitc.data.named_sets import BUNDLED, bundled
 from circuitc.data.scaling import usual_range
 from circuitc.errors import InputError
 from tables import load, same_rows, sample
@@ -21,6 +23,15 @@ def test_iris_is_split_in_proportion_and_spans_the_rails():
     volts = drive(dataset.inputs, dataset.train.values)
     assert volts.min(axis=0) == pytest.approx([0] * 4)
     assert volts.max(axis=0) == pytest.approx([1] * 4)
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_bundled_set_is_what_scikit_learn_loads(name):
+    theirs = getattr(sklearn.datasets, f"load_{name}")()
+    frame, labels = bundled(name)
+    assert list(frame) == list(theirs.feature_names)
+    assert np.array_equal(frame, theirs.data)
+    assert np.array_equal(labels, theirs.target_names[theirs.target])
 
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=5), st.integers(0, 99))

@@ -30,18 +30,19 @@ _IMAGE_SIDE = 7
 def draft_task(source: Path, label: str | None, path: Path) -> tuple[str, list[str]]:
     """The text of a task file to be saved at `path`, and notes on what it will read."""
     data: dict[str, str] = {"source": str(source)}
-    notes = []
+    notes, given = [], {}
     if source.is_dir():
         data["resize"] = str(_IMAGE_SIDE)
     elif label is None:
-        label, *others = _label_candidates(read_table(source, Reading()))
+        given["source"] = read_table(source, Reading())
+        label, *others = _label_candidates(given["source"])
         also = f"; it could also be {listed(others)}" if others else ""
         notes.append(f"guessed that the classes are in column {label!r}{also}")
     if label is not None:
         data["label"] = label
     task = parse_task(Document({"data": data, "network": {"type": "pnn"}}, Path(source.name)))
     try:
-        dataset = load_dataset(task, load_kit(task.pdk))
+        dataset = load_dataset(task, load_kit(task.pdk), given)
     except InputError as error:
         # There is no task file yet for the message to point into.
         raise InputError(re.sub(r"^.*?:1: data\.\w+: ", "", str(error))) from None

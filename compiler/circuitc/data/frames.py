@@ -1,4 +1,4 @@
-"""Tables from Python: data frames, arrays, and scikit-learn's bundled sets."""
+"""Tables from Python: data frames and arrays."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,9 +10,6 @@ from circuitc.data import limits
 from circuitc.data.messages import fault
 from circuitc.data.numerals import decimal_mark
 from circuitc.data.table import Table, column_names
-from circuitc.spec.task import Task
-
-BUNDLED = ("breast_cancer", "iris", "wine")
 
 
 def from_frame(rows: Any, place: str) -> Table:
@@ -44,30 +41,6 @@ def with_labels(table: Table, labels: Any) -> tuple[Table, str]:
     cells = table.cells.copy(deep=False)
     cells[name] = _column(pd.DataFrame(labels).iloc[:, 0])
     return replace(table, cells=cells), name
-
-
-def bundled(name: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """The rows and class names of one of the BUNDLED sets."""
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")()
-    return pd.DataFrame(bunch.data, columns=bunch.feature_names), bunch.target_names[bunch.target]
-
-
-def from_openml(task: Task) -> tuple[pd.DataFrame, pd.Series]:
-    """The rows and labels of `openml:554`, or of `openml:mnist_784`. scikit-learn caches them."""
-    from sklearn.datasets import fetch_openml
-
-    name = task.data.source.removeprefix("openml:")
-    which = {"data_id": int(name)} if name.isdecimal() else {"name": name}
-    target = task.data.label or "default-target"
-    try:
-        return fetch_openml(
-            **which, target_column=target, as_frame=True, return_X_y=True, n_retries=0
-        )
-    except (OSError, ValueError, KeyError) as error:
-        remedy = "check its number and the network, or download it and give the file"
-        raise task.error("data.source", f"cannot fetch {name!r} ({error}); {remedy}") from None
 
 
 def _column(column: pd.Series) -> Any:

@@ -12,8 +12,8 @@ from circuitc.data.classes import classify_rows, find_classes
 from circuitc.data.columns import aligned
 from circuitc.data.dataset import Dataset, Rows, summary
 from circuitc.data.encoding import pad_values
-from circuitc.data.frames import from_openml
 from circuitc.data.messages import abridged, counted
+from circuitc.data.named_sets import from_openml
 from circuitc.data.pads import choose_sensors, fit_inputs
 from circuitc.data.pixels import image_dataset
 from circuitc.data.scaling import swing

@@ -7,8 +7,9 @@ from typing import Any
 
 from circuitc.data.columns import find_column, is_position
 from circuitc.data.files import read_table
-from circuitc.data.frames import BUNDLED, bundled, from_frame, with_labels
+from circuitc.data.frames import from_frame, with_labels
 from circuitc.data.messages import listed
+from circuitc.data.named_sets import BUNDLED, bundled
 from circuitc.data.split import HELD_OUT
 from circuitc.data.table import Table
 from circuitc.errors import suggest
@@ -47,6 +48,8 @@ def open_tables(task: Task, given: Mapping[str, Any]) -> Sources:
 
 def _open(task: Task, role: str, rows: Any, expected: list[str]) -> tuple[Table, str | None]:
     """A table, and its label column if it came with one."""
+    if isinstance(rows, Table):
+        return rows, None
     if isinstance(rows, str) and rows.startswith("sklearn:"):
         name = rows.removeprefix("sklearn:")
         if name not in BUNDLED:

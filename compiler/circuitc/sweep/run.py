@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from circuitc import __version__
 from circuitc.circuit.names import slug
 from circuitc.data import Dataset, load_dataset
 from circuitc.errors import CircuitcError, InputError
@@ -20,6 +19,7 @@ from circuitc.spec.task import Task
 from circuitc.sweep.grid import Point
 from circuitc.sweep.results import POINTS, RESULT_FILES, Outcome
 from circuitc.sweep.workers import Jobs, Results, on_cores
+from circuitc.version import __version__
 
 Files = dict[str, bytes]
 Runner = Callable[[Callable[..., Any], Jobs], Results]
