@@ -12,13 +12,21 @@ from typing import TYPE_CHECKING, Any
 
 from circuitc.errors import CircuitcError, InputError, MissingProgramError
 from circuitc.progress import Progress, silent
+from circuitc.version import __version__
 
 if TYPE_CHECKING:
     from circuitc.build import Build
     from circuitc.signoff.verdict import Verdict
 
-__version__ = "0.1.0"
-__all__ = ["CircuitcError", "InputError", "MissingProgramError", "check", "compile", "load"]
+__all__ = [
+    "CircuitcError",
+    "InputError",
+    "MissingProgramError",
+    "__version__",
+    "check",
+    "compile",
+    "load",
+]
 
 
 def compile(

@@ -7,15 +7,14 @@ import tempfile
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from circuitc import __version__
 from circuitc.backends.files import build_files
 from circuitc.build import Build
 from circuitc.circuit.design import Design, columns_of, drive
 from circuitc.circuit.names import design_name
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.data import Dataset, load_dataset
+from circuitc.data.loading import Given
 from circuitc.errors import InputError
 from circuitc.layout import lay_out
 from circuitc.process.kit import Kit, kit_folder, load_kit
@@ -27,12 +26,13 @@ from circuitc.signoff.folder import check
 from circuitc.signoff.verdict import Verdict
 from circuitc.sim import simulator
 from circuitc.spec.task import Task
+from circuitc.version import __version__
 
 
 def compile_task(
     task: Task,
     output: Path | None = None,
-    given: Mapping[str, Any] | None = None,
+    given: Given | None = None,
     progress: Progress = silent,
     retrain: bool = False,
 ) -> Build:

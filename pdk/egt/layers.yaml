@@ -75,7 +75,7 @@ geometry:
     overlap: {assumed: 20 µm}
     clearance: {assumed: 20 µm}
 
-  resistor_height: {assumed: 1 mm}
+  resistor_height: {assumed: 0.6 mm, note: trained networks came out smallest at this height}
   via_resistance: {assumed: 10 mΩ}
   wire_drop: {assumed: 2 mV, note: supply wires are widened to lose about this much at most}
 

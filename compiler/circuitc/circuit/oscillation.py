@@ -1,7 +1,50 @@
-"""What a ring-oscillator design needs beyond its circuit."""
+"""What a ring-oscillator design needs beyond its circuit: how to drive it and how to read it."""
 
+from typing import Annotated
+
+from pydantic import Field
+
+from circuitc.circuit.parts import Identifier, Value
+from circuitc.spec.onn import Architecture
 from circuitc.spec.settings import Settings
+
+WINDOW = 4
+"""The last periods, over which phases are read."""
+MIN_PERIODS = 2 * WINDOW
+MAX_PERIODS = 5000
+
+Matrix = tuple[tuple[float, ...], ...]
+
+
+class Clock(Settings):
+    """A sine current whose phase is the same for every image."""
+
+    port: Identifier
+    amplitude: Value
+    phase: float
+
+
+class Layer(Settings):
+    """One layer of a digital head, with a row of weights for each neuron."""
+
+    weights: Matrix
+    biases: tuple[float, ...]
 
 
 class Oscillation(Settings):
-    pass
+    architecture: Architecture
+    frequency: Value
+    """Of every input current."""
+    periods: Annotated[int, Field(ge=MIN_PERIODS, le=MAX_PERIODS)]
+    """From power-up to the end of the readout."""
+    reference: Identifier
+    """The output that all phases are measured against."""
+    clocks: tuple[Clock, ...]
+    margin: float
+    """How far the right output must lead, in radians."""
+    patterns: Matrix = ()
+    """What a memory should recall for each class."""
+    head: tuple[Layer, ...] = ()
+    """Off the circuit: layers with ReLU between them, fed the cosine of each output's phase."""
+    images: Annotated[int, Field(ge=1)] = 1000
+    ngspice_images: Annotated[int, Field(ge=1, le=1000)] = 3

@@ -42,9 +42,9 @@ for _name in _COMMANDS:
         import_module(f"{__name__}.{_name}").register(app)
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     try:
-        app()
+        app(arguments, prog_name="circuitc")
     except CircuitcError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)

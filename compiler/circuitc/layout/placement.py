@@ -12,6 +12,7 @@ from typing import NamedTuple
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.parts import Part, Transistor
 from circuitc.layout.devices import Device
+from circuitc.layout.fitting import bits, first_fit
 from circuitc.layout.strips import Strip
 from circuitc.layout.supplies import Currents
 from circuitc.process.geometry import METAL
@@ -86,7 +87,7 @@ def in_order(
         keys = {part.name: slots[lane] for strip in bank for part, lane in strip.taps}
         keyed: list[tuple[tuple[int, ...], Spot | Spine]] = []
         for zone, spines in zones.items():
-            places = _first_fit([(1 << s.rows.stop) - (1 << s.rows.start) for s in spines])
+            places = first_fit([bits(spine.rows.start, spine.rows.stop) for spine in spines])
             keyed += [((*zone, 0, at), spine) for at, spine in zip(places, spines, strict=True)]
         keyed += [((*keys.get(spot.part.name, (_CELLS, 0)), 1), spot) for spot in spots[index]]
         sequence += [item for _, item in sorted(keyed, key=lambda pair: pair[0])]
@@ -114,23 +115,10 @@ def _slots(bank: Bank, ranks: dict[str, int], rails: list[str]) -> dict[str, tup
         for _, lane in strip.taps:
             used[lane] |= 1 << row
     signals = sorted(used.keys() - set(rails), key=ranks.__getitem__)
-    places = _first_fit([used[lane] for lane in signals])
+    places = first_fit([used[lane] for lane in signals])
     slots = {lane: (_SIGNALS, place) for lane, place in zip(signals, places, strict=True)}
     # The first rail's resistors go to the left of the rails' spines, and the others to the right.
     return slots | {rail: (_RAILS, -(rail == rails[0])) for rail in rails}
-
-
-def _first_fit(masks: list[int]) -> list[int]:
-    """For each set of rows, given as bits, the first place where it meets no earlier one."""
-    taken: list[int] = []
-    places = []
-    for mask in masks:
-        place = next((i for i, rows in enumerate(taken) if not rows & mask), len(taken))
-        if place == len(taken):
-            taken.append(0)
-        taken[place] |= mask
-        places.append(place)
-    return places
 
 
 def packed(

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from circuitc.layout.devices import Device
-from circuitc.layout.drawing import Box, Drawing, drawn
+from circuitc.layout.drawing import Box, Drawing, around, drawn
+from circuitc.layout.fitting import bits, first_fit
 from circuitc.layout.placement import Placement, Spine
 from circuitc.layout.supplies import Currents
 from circuitc.process.geometry import BRIDGE, INSULATOR, METAL, VIA
@@ -126,17 +127,29 @@ def _run(members: list[Pin | Spine], currents: Currents) -> Box:
 
 
 def _on_tracks(runs: dict[Key, Box], floor: int, rules: Rules) -> tuple[dict[Key, Box], int]:
-    """The left-edge algorithm, which uses the fewest tracks. Also gives the channel's top."""
-    ends: list[int] = []
-    widths: list[int] = []
-    tracks = {}
-    for key, box in sorted(runs.items(), key=lambda pair: pair[1]):
-        free = (i for i, end in enumerate(ends) if end + rules.space[BRIDGE] <= box.left)
-        track = tracks[key] = next(free, len(ends))
-        if track == len(ends):
-            ends.append(0)
-            widths.append(0)
-        ends[track], widths[track] = box.right, max(widths[track], box.height)
+    """Gives each bridge a track, and also the channel's top.
+
+    Taken from the left, bridges need the fewest tracks. Fewer wires cross if short bridges come
+    first, or among the pads outer ones, so that order wins where it needs no more.
+    """
+    whole = around(list(runs.values())) if runs else Box(0, 0, 0, 0)
+
+    def crossing(key: Key) -> int:
+        box = runs[key]
+        return box.width if key[0] else min(box.left - whole.left, whole.right - box.right)
+
+    def fitted(keys: list[Key]) -> dict[Key, int]:
+        # Wide bridges carry current, and so lie nearest the pins that feed it.
+        keys = sorted(keys, key=lambda key: runs[key].height == rules.wire)
+        boxes = (runs[key].moved(-whole.left, 0) for key in keys)
+        spans = [(b.left // rules.drop, (b.right + rules.space[BRIDGE]) // rules.drop) for b in boxes]
+        return dict(zip(keys, first_fit([bits(*span) for span in spans]), strict=True))
+
+    orders = sorted(runs, key=crossing), sorted(runs, key=runs.__getitem__)
+    tracks = min(map(fitted, orders), key=lambda found: len(set(found.values())))
+    widths = [0] * len(set(tracks.values()))
+    for key, track in tracks.items():
+        widths[track] = max(widths[track], runs[key].height)
     levels = list(accumulate((width + rules.gap for width in widths), initial=floor))
     margin = rules.whole(rules.gap / 2)
     tracked = {key: runs[key].moved(0, levels[track] + margin) for key, track in tracks.items()}

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.parts import Part, Resistor, Transistor
+from circuitc.process.geometry import METAL
 from circuitc.process.rules import Rules
 
 
@@ -13,20 +14,21 @@ from circuitc.process.rules import Rules
 class Currents:
     rules: Rules
     amperes: dict[tuple[str, str], float]
-    """By part and rail; an upper estimate."""
+    """By part and net; an upper estimate."""
     totals: dict[str, float]
     """By rail."""
 
     def width(self, layer: str, amperes: float, length: int) -> int:
-        """Of a wire that sheds this current evenly along its length. A pad is the widest."""
+        """Of a wire that carries this current so far. Metal must fit between the pads' leads."""
         rules, geometry = self.rules, self.rules.geometry
         if not amperes:
             return rules.wire
         sheet = geometry.layers[layer].sheet_resistance or 0.0
-        needed = rules.whole(amperes * sheet * length / 2 / geometry.wire_drop)
+        needed = amperes * sheet * length / geometry.wire_drop
         pitch, pad = rules.units(geometry.pads.pitch), rules.units(geometry.pads.width)
-        widest = min(pad, pitch - rules.pitch - rules.gap) // rules.drop * rules.drop
-        return max(rules.wire, min(needed, widest - 2 * rules.drop))
+        widest = min(pad, pitch - rules.pitch - rules.gap) - 2 * rules.drop
+        widest = widest if layer == METAL else int(float(__import__("os").environ["WB"])*pitch)
+        return max(rules.wire, min(rules.whole(needed), widest // rules.drop * rules.drop))
 
 
 def supply_currents(rules: Rules, circuit: Circuit) -> Currents:
@@ -44,8 +46,9 @@ def supply_currents(rules: Rules, circuit: Circuit) -> Currents:
             ohms = sum(min(map(_ohms, on_rail[rail])) for rail in pair)
             each = abs(volts[pair[0]] - volts[pair[1]]) / ohms if ohms else 0.0
             for rail in pair:
-                for part in on_rail[rail]:
-                    amperes[part.name, rail] += each * max(1, stages[group]) / len(on_rail[rail])
+                part = min(on_rail[rail], key=_ohms)
+                for net in (part.nets[0], part.nets[-1]):
+                    amperes[part.name, net] += each * max(1, stages[group])
     totals = {rail: sum(i for (_, on), i in amperes.items() if on == rail) for rail in volts}
     return Currents(rules, dict(amperes), totals)
 

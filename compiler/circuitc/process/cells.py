@@ -36,7 +36,7 @@ class Stage(Settings):
     load: OhmsRange
     """From the high rail to the output."""
     source_low: OhmsRange | None = None
-    """From the source to the low rail."""
+    """From the source to the low rail. Alone, it is left out where it is too small to matter."""
     source_high: OhmsRange | None = None
     """From the high rail to the source."""
     gate_series: OhmsRange | None = None

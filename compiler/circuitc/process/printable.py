@@ -48,7 +48,7 @@ class Meander:
     def depth(self) -> int:
         """Of the deepest loop."""
         asked = self.rules.whole(self.rules.units(self.rules.geometry.resistor_height))
-        return max(asked, 6 * self.pitch(2))
+        return max(asked, 5 * self.pitch(4))
 
     def pitch(self, legs: int) -> int:
         """From leg to leg. A single loop opens wider, to keep its two contacts apart."""
@@ -105,9 +105,10 @@ def _sizes(meander: Meander, squares: Range) -> tuple[np.ndarray, np.ndarray]:
     """Widths and lengths: the narrowest track first, then wider bars for ever fewer squares."""
     rules = meander.rules
     shortest = round_up(max(meander.width, rules.space[METAL]), rules.fine)
-    trimmable = max(shortest, min(_STEPS_PER_BAR * rules.fine, meander.depth // 4))
+    trimmable = max(shortest, min(_STEPS_PER_BAR * rules.fine, meander.depth // 2))
     trimmable = round_up(trimmable, rules.fine)
-    widest = max(meander.depth, rules.whole(shortest / squares[0]))
+    widest = max(min(trimmable / squares[0], 2 * meander.depth), shortest / squares[0])
+    widest = max(meander.width, rules.whole(widest))
     # Corners take less than a tenth of the squares.
     longest = 1.1 * (squares[1] + 2) * meander.width
     widths, lengths = [], []

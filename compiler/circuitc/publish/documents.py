@@ -1,12 +1,13 @@
 """The files that need the verdict: the datasheet and, for a design that passed, the lab package."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.layout import Layout
+from circuitc.publish.lab import lab_package
+from circuitc.publish.page import page
 
 
 def documents(
@@ -16,15 +17,9 @@ def documents(
     report: dict[str, Any],
     files: dict[str, bytes],
 ) -> dict[str, bytes]:
-    made = {}
+    made = {"report.html": page(design, vectors, report, files).encode()}
     if design.oscillation:
         made |= import_module("circuitc.publish.onn").extra_files(design)
-    if find_spec("circuitc.publish.page"):
-        from circuitc.publish.page import page
-
-        made["report.html"] = page(design, vectors, report, files).encode()
-    if layout and report["passed"] and find_spec("circuitc.publish.lab"):
-        from circuitc.publish.lab import lab_package
-
+    if layout and report["passed"]:
         made["lab.zip"] = lab_package(design, layout, vectors, report, files)
     return made

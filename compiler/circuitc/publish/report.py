@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from circuitc import __version__
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.data.messages import abridged
 from circuitc.signoff.verdict import Verdict
 from circuitc.sim.pnn.diagnosis import diagnose
+from circuitc.version import __version__
 
 FORMAT = 1
 

@@ -63,7 +63,9 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
             "output_spread_v": np.nan_to_num(printed[:, :_SPREAD_ROWS].std(axis=0)).tolist(),
         }
         wired = _after_layout(design, extracted, sample, outputs[lines])
-        confirmed = _in_ngspice(design, sample, outputs[lines], lines, spice and spice.result())
+        confirmed = _in_ngspice(
+            design, sample, outputs[lines], lines, spice.result() if spice else None
+        )
     return scores | Verdict(checks, figures) | confirmed | wired
 
 

@@ -49,7 +49,10 @@ class Document:
         try:
             return model.model_validate(self.content, context={"folder": self.path.parent})
         except ValidationError as invalid:
-            problems = [self.problem(self._written(e), _remedy(e)) for e in invalid.errors()]
+            found = [(self._written(error), _remedy(error)) for error in invalid.errors()]
+            order = {key: index for index, key in enumerate(self.places)}
+            found.sort(key=lambda problem: order.get(problem[0], len(order)))
+            problems = [self.problem(*problem) for problem in found]
             raise InputError("\n".join(dict.fromkeys(problems))) from None
 
     def _written(self, error: Any) -> Key:
@@ -77,7 +80,7 @@ def _remedy(error: Any) -> str:
 
 
 def read_document(path: Path) -> Document:
-    """Read one YAML file. Scalars stay text; a key without a value counts as left out."""
+    """Scalars stay text, keys lose their case, and a key without a value is left out."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than {MAX_BYTES:,} bytes; is this a settings file?")
@@ -133,7 +136,8 @@ class _Reader:
             place = f"{self.path}:{name_node.start_mark.line + 1}"
             if not isinstance(name_node, yaml.ScalarNode):
                 raise InputError(f"{place}: a key must be a plain name")
-            inner = (*key, name_node.value)
+            name = name_node.value.lower()
+            inner = (*key, name)
             if inner in self.places:
                 dotted = ".".join(map(str, inner))
                 self.repeats.append(
@@ -141,7 +145,7 @@ class _Reader:
                 )
             self.places[inner] = place
             if not _is_blank(value):
-                section[name_node.value] = self.plain(value, inner)
+                section[name] = self.plain(value, inner)
         return section
 
 

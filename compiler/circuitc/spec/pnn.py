@@ -9,7 +9,7 @@ from circuitc.spec.settings import AnyCase, OneOrMore, Settings
 from circuitc.spec.units import NotNegative, Volts
 
 MAX_LAYERS = 8
-MAX_NEURONS = 256
+MAX_NEURONS = 64
 
 Widths = Annotated[
     OneOrMore[Annotated[int, Field(ge=1, le=MAX_NEURONS)]], Field(max_length=MAX_LAYERS)
@@ -31,7 +31,7 @@ class Pnn(Settings):
     hidden: Annotated[Annotated[Literal["auto"], AnyCase] | Widths, WrapValidator(_one_message)] = (
         "auto"
     )
-    """Neurons in each hidden layer, or `auto` to choose on validation rows."""
+    """Neurons in each hidden layer; [] for none, or `auto` to choose on validation rows."""
     activation: str | None = None
     """The kit's cell that follows each hidden crossbar column."""
     negation: str | None = None

@@ -52,7 +52,7 @@ class Feed:
         return self.rng.permutation(np.searchsorted(weights.cumsum()[:-1], evenly))
 
     def batch(self, rows: Rows, picks: np.ndarray, severity: float, jitter: float = 0.0) -> Batch:
-        """`picks` fill whole blocks, `severity` scales the variation, and `jitter` blurs features."""
+        """`picks` fill whole blocks. `severity` scales variation; `jitter` blurs features."""
         features = self._gain * rows.values[picks] + self._offset
         features += jitter * self.rng.standard_normal(features.shape)
         drawn = self.rng.integers(len(self._deviations), size=len(picks) // LANES)

@@ -11,7 +11,7 @@ from circuitc.frontend.pnn.feed import Batch, Feed
 from circuitc.frontend.pnn.parameters import Parameters
 from circuitc.frontend.pnn.problem import Problem
 from circuitc.frontend.pnn.solver import OperatingPoints, Trial
-from circuitc.middle.pnn.passes import Quantize, make_printable
+from circuitc.middle.pnn.passes import Quantize, is_part, make_printable
 from circuitc.middle.pnn.topology import Network, Topology
 from circuitc.sim.bench import Bench
 from circuitc.sim.dc import Effort
@@ -30,26 +30,31 @@ class Model:
         self.problem, self.topology = problem, topology
         self.bench = Bench(topology.template, problem.kit, problem.conditions)
         self.feed = Feed(problem, self.bench, rng)
-        self.parameters = Parameters(topology, problem.recipe, problem.task.data.volts)
+        self.parameters = Parameters(problem, topology)
         self._area, self._settling = Area(topology, self.bench), Settling(topology, self.bench)
         self._quantize = Quantize(topology, problem.kit)
         self._swing = problem.swing
+        gates = [net for layer in topology.layers if layer.activations for net in layer.nets]
+        self._probes = np.r_[self.bench.outputs, self.bench.plan.rows(gates)]
 
-    def printed(self, rows: torch.Tensor) -> np.ndarray:
-        """Which values belong to parts that the middle passes would keep."""
+    def printable(self, rows: torch.Tensor, settled: np.ndarray | None) -> np.ndarray:
+        """The values after the middle passes. Parts that an earlier call removed stay removed."""
         values = self.parameters.values(rows.detach()).numpy()
-        return make_printable(Network(self.topology, values), self.problem.kit).values > 0
+        if settled is not None:
+            values = np.where(is_part(settled), values, settled)
+        return make_printable(Network(self.topology, values), self.problem.kit).values
 
-    def values(self, rows: torch.Tensor, printed: np.ndarray | None) -> torch.Tensor:
-        """Part values. Once the parts are settled they are on the grid, with the gradient of the
-        values that they were rounded from.
+    def values(self, rows: torch.Tensor, settled: np.ndarray | None) -> torch.Tensor:
+        """Part values. Once `printable` has settled which parts exist, they are on the grid, with
+        the gradient of the values that they were rounded from.
         """
         values = self.parameters.values(rows)
-        if printed is None:
+        if settled is None:
             return values
-        wanted = np.maximum(values.detach().numpy(), np.float32(1e-30)) * printed
+        parts = is_part(settled)
+        wanted = np.where(parts, np.maximum(values.detach().numpy(), np.float32(1e-30)), settled)
         on_grid = self._quantize(Network(self.topology, wanted)).values
-        return torch.from_numpy(on_grid) + (values - values.detach()) * torch.from_numpy(printed)
+        return torch.from_numpy(on_grid) + (values - values.detach()) * torch.from_numpy(parts)
 
     def inputs(self, row: torch.Tensor) -> tuple[Input, ...]:
         """The map from values to volts that one row of parameters stands for."""
@@ -80,14 +85,20 @@ class Model:
         gains, levels = (x[:, None, :, None] for x in self._input_map(rows))
         inputs = torch.addcmul(levels, gains, batch.features).clamp(*self._swing) + batch.noise
         sources = torch.cat([inputs, batch.supplies.expand(len(rows), -1, -1, -1)], dim=2)
-        trial = Trial(self.topology, self.bench, batch.by_lane, effort, start)
-        volts, watts, typical = OperatingPoints.apply(values, sources, trial)
+        trial = Trial(self.topology, self.bench, batch.by_lane, effort, start, self._probes)
+        probed, watts, typical = OperatingPoints.apply(values, sources, trial)
+        volts, columns = probed.tensor_split([len(self.bench.outputs)], dim=2)
 
-        temperature = float(np.interp(progress, (0, 1), recipe.temperatures))
+        temperature = float(np.interp(progress, (0, recipe.warm_up, 1), recipe.temperatures))
         logits = (volts - self.problem.network.margin * batch.truth) / temperature
         log_right = (logits.log_softmax(dim=2) * batch.truth).sum(dim=2)
         exponent = max(recipe.forgiveness * min(1.5 * progress, 1), 0.01)
         loss = torch.expm1(exponent * log_right).mean(dim=(1, 2)) / -exponent
+        if progress < recipe.warm_up:
+            # A neuron that saturates before it has learned anything never recovers.
+            trip = float(np.interp(recipe.first_trip, (0, 1), self._swing))
+            drift = (columns.mean(dim=(1, 3)) - trip).square().sum(dim=1)
+            loss = loss + recipe.centring * (1 - progress / recipe.warm_up) * drift
         return Outcome(loss, watts.mean(dim=(1, 2)).clamp(min=1e-9), typical.detach().numpy())
 
     def sizes(self, values: torch.Tensor) -> torch.Tensor:

@@ -3,30 +3,33 @@
 A row of parameters has one entry for each of the topology's values, then a scale for each crossbar
 column, then a gain and a level for each input.
 
-- A crossbar entry is a signed share of its column's scale; a negative weight has no entry of its own.
+- A crossbar entry is a signed share of its column's scale, for a signal and its inverted copy.
 - A cell's entry is its place in its printable range, in log scale.
 """
 
 import numpy as np
 import torch
 
-from circuitc.frontend.pnn.recipe import Recipe
+from circuitc.frontend.pnn.problem import Problem
+from circuitc.frontend.pnn.sizing import ORDER_GAP, first_sizing
 from circuitc.middle.pnn.topology import Topology
 
-_ORDER_GAP = 1.1
-"""Ordered values stay this far apart, so that the print grid cannot swap them."""
 
 
 class Parameters:
-    def __init__(self, topology: Topology, recipe: Recipe, fixed_inputs: bool) -> None:
-        self.topology, self.recipe = topology, recipe
+    def __init__(self, problem: Problem, topology: Topology) -> None:
+        self.topology, self.recipe = topology, problem.recipe
+        recipe = problem.recipe
+        self._negation = first_sizing(problem, problem.negation.inverting, trip=0.5, slope=1)
+        self._activation = first_sizing(problem, problem.activation, recipe.first_trip, recipe.first_slope)
         count, inputs = len(topology.limits), len(topology.layers[0].positive)
         columns = [column for layer in topology.layers for column in layer.columns.T]
         self.scales = slice(count, count + len(columns))
         self.gains = slice(self.scales.stop, self.scales.stop + inputs)
         self.levels = slice(self.gains.stop, self.gains.stop + inputs)
 
-        # value = normalised(relu(sign · row[share] + is_cell)) · least · (most / least) ^ row[place]
+        # value = unit(relu(sign · row[share] + is_cell)) · least · (most / least) ^ row[place],
+        # where unit() gives each column's shares a length of one.
         share, place, sign = np.arange(count), np.arange(count), np.zeros(count)
         box = np.tile([0.0, 1.0], (self.levels.stop, 1))
         rates = np.full(self.levels.stop, recipe.cell_rate)
@@ -34,13 +37,15 @@ class Parameters:
             place[column], sign[column], rates[column] = count + index, 1, recipe.weight_rate
         for layer in topology.layers:
             share[layer.negative], sign[layer.negative] = layer.positive, -1
-            box[layer.positive, 0] = (
-                -1 if recipe.hidden_negation or layer is topology.layers[0] else 0
-            )
+            box[layer.positive, 0] = -1
+            negations, activations = layer.cells
+            rates[negations] *= self._negation.paces[:, None]
+            if layer.activations:
+                rates[activations] *= self._activation.paces[:, None]
         box[self.scales, 0] = recipe.least_scale
         box[self.gains] = -recipe.steepest_input, recipe.steepest_input
         box[self.levels] = -1, 2
-        rates[self.gains.start :] = 0 if fixed_inputs else recipe.input_rate
+        rates[self.gains.start :] = 0 if problem.task.data.volts else recipe.input_rate
 
         def tensor(array: np.ndarray) -> torch.Tensor:
             return torch.tensor(array, dtype=torch.float32)
@@ -61,12 +66,12 @@ class Parameters:
         values = shares * torch.addcmul(self._log_least, self._log_span, places).exp()
         if len(self.topology.ordered):
             small, large = torch.from_numpy(self.topology.ordered.T)
-            raised = values[:, large].maximum(values[:, small] * _ORDER_GAP)
+            raised = values[:, large].maximum(values[:, small] * ORDER_GAP)
             values = values.index_copy(1, large, raised.minimum(self._most[large]))
         return values
 
     def start(
-        self, count: int, negation: np.ndarray, activation: np.ndarray, rng: np.random.Generator
+        self, count: int, rng: np.random.Generator
     ) -> torch.Tensor:
         """Random crossbars whose columns rest near their activation's trip point."""
         rows = np.zeros((count, self.levels.stop))
@@ -75,9 +80,9 @@ class Parameters:
             total = np.abs(weights).sum(axis=1)
             rows[:, layer.positive], rows[:, layer.high] = weights, 0.02
             negations, activations = layer.cells
-            rows[:, negations] = negation[:, None]
+            rows[:, negations] = self._negation.places[:, None]
             if layer.activations:
-                rows[:, activations] = activation[:, None]
+                rows[:, activations] = self._activation.places[:, None]
                 rows[:, layer.low] = total * (0.5 / self.recipe.first_trip - 1)
             rows[:, layer.columns] /= (
                 np.abs(rows[:, layer.columns]).max(axis=1, keepdims=True) / 0.7

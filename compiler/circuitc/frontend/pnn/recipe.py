@@ -19,16 +19,20 @@ class Recipe:
     """At each of these shares of the steps, the worse half of the restarts stops."""
     full_variation: float = 0.4
     """The share of the steps over which variation is ramped up."""
-    on_grid: float = 0.8
-    """From this share of the steps on, training sees only printable values."""
+    on_grid: tuple[float, ...] = (0.7, 0.8, 0.88)
+    """At these shares of the steps, parts are dropped; from the first, values are on the grid."""
     overshoot: float = 1.1
     """Variation in training over that of a print."""
 
     jitter: float = 2.0
     """Noise on each feature, in standard errors of its mean, so that few rows are not memorised."""
-    temperatures: tuple[float, float] = (0.04, 0.02)
-    """Volts of lead for one unit of log-odds, at the start and at the end."""
-    forgiveness: float = 0.5
+    warm_up: float = 0.15
+    """The share of the steps in which hidden columns are held at their trip points."""
+    centring: float = 10.0
+    """The loss for each volt² that they drift."""
+    temperatures: tuple[float, float, float] = (0.15, 0.04, 0.02)
+    """Volts of lead for one unit of log-odds, at the start, after the warm-up and at the end."""
+    forgiveness: float = 0.75
     """The final exponent of the generalised cross-entropy: 0 chases outliers, 1 ignores them."""
     steepest_input: float = 0.8
     """Swings of the supply for one standard deviation of a feature."""
@@ -39,7 +43,6 @@ class Recipe:
     """The loss that a factor of e in each cost is worth, where no limit asks for more."""
 
     activate_outputs: bool = False
-    hidden_negation: bool = True
     first_gain: float = 0.25
     first_slope: float = 4.0
     first_trip: float = 0.35

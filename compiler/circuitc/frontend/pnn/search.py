@@ -10,15 +10,25 @@ from circuitc.frontend.pnn.problem import Problem
 from circuitc.frontend.pnn.train import Finalist, train
 from circuitc.process.area import circuit_area, require_room, resistor_area
 from circuitc.progress import Progress
+from circuitc.spec.pnn import MAX_NEURONS
 
 MAX_WEIGHTS = 5000
-
-_LADDER = ((3,), (6,), (12,), (24,))
-"""`hidden: auto` climbs this for as long as validation gains."""
+_PAPER_HIDDEN = (3,)
 
 
 def smallest_hidden(problem: Problem) -> tuple[int, ...]:
-    return _LADDER[0] if problem.network.hidden == "auto" else problem.network.hidden
+    if problem.network.hidden != "auto":
+        return problem.network.hidden
+    return _PAPER_HIDDEN if problem.network.method == "paper" else ()
+
+
+def _wider(problem: Problem) -> list[tuple[int, ...]]:
+    """What `hidden: auto` tries after a plain crossbar, for as long as validation gains."""
+    first = len(problem.dataset.classes) + 2
+    widths = [first, 2 * first] if problem.network.hidden == "auto" else []
+    return [
+        (width,) for width in widths if width <= MAX_NEURONS and not _obstacle(problem, (width,))
+    ]
 
 
 def require_feasible(problem: Problem) -> None:
@@ -34,9 +44,7 @@ def require_feasible(problem: Problem) -> None:
 
 def best_finalist(problem: Problem, progress: Progress) -> Finalist:
     best = _best_of(problem, smallest_hidden(problem), progress)
-    for hidden in _LADDER[1:] if problem.network.hidden == "auto" else ():
-        if _obstacle(problem, hidden):
-            break
+    for hidden in _wider(problem):
         wider = _best_of(problem, hidden, progress)
         if _rank(wider) >= _rank(best):
             break
@@ -72,7 +80,7 @@ def _obstacle(problem: Problem, hidden: tuple[int, ...]) -> str | None:
     kit, sizes = problem.kit, _sizes(problem, hidden)
     weights = sum(signals * columns for signals, columns in pairwise(sizes))
     if weights > MAX_WEIGHTS:
-        return f"needs {weights:,} weights, and the limit is {MAX_WEIGHTS:,}; use fewer neurons or features"
+        return f"needs {weights:,} weights, past the limit of {MAX_WEIGHTS:,}; make it smaller"
     assert kit.crossbar
     ends, pads = kit.crossbar.resistance, sizes[0] + sizes[-1] + len(kit.rails)
     typical = resistor_area(kit, float(np.sqrt(np.prod(ends))), kit.ink_for(ends))

@@ -32,10 +32,12 @@ class Trial:
     by_lane: np.ndarray
     effort: Effort
     start: np.ndarray | float
+    probes: np.ndarray
+    """The nodes whose volts are wanted."""
 
 
 class OperatingPoints(torch.autograd.Function):
-    """From values [circuit, value] and source volts [circuit, block, source, lane] to output
+    """From values [circuit, value] and source volts [circuit, block, source, lane] to probed
     volts, power, and each node's typical voltage, which is a good start for the next batch.
     """
 
@@ -56,7 +58,7 @@ class OperatingPoints(torch.autograd.Function):
         ctx.found = found = ctx.equations.solve(ctx.sources, trial.start, trial.effort)
         watts = np.einsum("cbsl,cbsl->cbl", ctx.sources, found.supplied)
         typical = found.volts[:, :1, : bench.plan.program.unknowns].mean(axis=3, keepdims=True)
-        results = (found.volts[:, :, bench.outputs], watts * found.solved, np.nan_to_num(typical))
+        results = (found.volts[:, :, trial.probes], watts * found.solved, np.nan_to_num(typical))
         return tuple(map(torch.from_numpy, results))
 
     @staticmethod
@@ -68,7 +70,7 @@ class OperatingPoints(torch.autograd.Function):
             gradients[1].numpy()[:, :, None] * solved,
         )
         gradient = np.zeros_like(found.volts)
-        gradient[:, :, bench.outputs] = by_volts
+        gradient[:, :, ctx.trial.probes] = by_volts
         gradient[:, :, program.unknowns :] = by_watts * ctx.sources
         by_nominal, by_sources = ctx.equations.differentiate(found.volts, gradient)
 

@@ -11,7 +11,6 @@ from circuitc.frontend.pnn.candidate import Candidate
 from circuitc.frontend.pnn.model import Model
 from circuitc.frontend.pnn.prices import Prices
 from circuitc.frontend.pnn.problem import Problem
-from circuitc.frontend.pnn.sizing import first_sizing
 from circuitc.middle.pnn.topology import Network, Topology
 from circuitc.sim.dc import Effort
 
@@ -20,6 +19,8 @@ _SCORING = Effort(tolerance=1e-3)
 _VALIDATION_LANES = 8192
 _SIZE_INTERVAL = 8
 """Area and settling time change slowly, so their gradient serves this many steps."""
+_COST_SHARE = 0.25
+"""Of the prices, when finished networks are compared: there, accuracy comes first."""
 _CALIBRATIONS = (0.2, 0.35, 0.5, 0.65, 0.81, 0.88, 0.94)
 
 
@@ -41,10 +42,11 @@ def train(problem: Problem, topology: Topology, report: Callable[[int], None]) -
         return {max(1, round(share * recipe.steps)) for share in shares}
 
     culls, calibrations = steps_at(*recipe.culls), steps_at(*_CALIBRATIONS)
+    settlings = steps_at(*recipe.on_grid)
     for step, picks in enumerate(order.reshape(recipe.steps, -1)):
         if step in culls:
             run.cull()
-        if step in steps_at(recipe.on_grid):
+        if step in settlings:
             run.settle_parts()
         if step in calibrations and run.prices.has_limits:
             run.calibrate()
@@ -59,13 +61,8 @@ class _Run:
     def __init__(self, model: Model, rng: np.random.Generator) -> None:
         problem, recipe = model.problem, model.problem.recipe
         self.model, self.recipe, self.prices = model, recipe, Prices(problem, recipe.restarts)
-        negation = first_sizing(problem.kit, problem.negation.inverting, problem.swing, 0.5, 1)
-        curve = (recipe.first_trip, recipe.first_slope)
-        activation = first_sizing(problem.kit, problem.activation, problem.swing, *curve)
-        self.rows = self.before_grid = model.parameters.start(
-            recipe.restarts, negation, activation, rng
-        )
-        self.printed: np.ndarray | None = None
+        self.rows = self.before_grid = model.parameters.start(recipe.restarts, rng)
+        self.settled: np.ndarray | None = None
         self.mean, self.square, self.size_gradient = torch.zeros(3, *self.rows.shape)
         self.typical_volts = np.zeros((recipe.restarts, 1, 1, 1))
         self.standing, self.costs = np.zeros(recipe.restarts), np.ones((recipe.restarts, 3))
@@ -77,7 +74,7 @@ class _Run:
         batch = model.feed.batch(data, picks, severity, recipe.jitter / math.sqrt(len(data.labels)))
         prices = self.prices.adapt(self.costs) * min(1, 2 * progress + 0.1)
         rows = self.rows.detach().requires_grad_()
-        values = model.values(rows, self.printed)
+        values = model.values(rows, self.settled)
         if step % _SIZE_INTERVAL == 0:
             sizes = model.sizes(values)
             priced = (prices[:, 1:] * sizes.log()).sum()
@@ -87,7 +84,9 @@ class _Run:
             rows, values, batch, progress, _TRAINING, self.typical_volts
         )
         (gradient,) = torch.autograd.grad((loss + prices[:, 0] * watts.log()).sum(), rows)
-        pace = 0.5 * (1 + math.cos(math.pi * progress))
+        pace = (
+            min(1, 0.1 + 3 * progress / recipe.warm_up) * 0.5 * (1 + math.cos(math.pi * progress))
+        )
         self._descend((gradient + self.size_gradient).nan_to_num(0, 0, 0), step + 1, pace)
         self.standing += 0.05 * (np.nan_to_num(loss.detach().numpy(), nan=10) - self.standing)
         self.costs[:, 0] += max(0.2, 1 / (step + 1)) * (watts.detach().numpy() - self.costs[:, 0])
@@ -121,23 +120,25 @@ class _Run:
 
     def settle_parts(self) -> None:
         """Decide which parts are printed. From here on, every value is on the grid."""
-        self.before_grid, self.printed = self.rows, self.model.printed(self.rows)
+        if self.settled is None:
+            self.before_grid = self.rows
+        self.settled = self.model.printable(self.rows, self.settled)
 
     def calibrate(self) -> None:
-        candidates = self._candidates(self.rows, self.printed)
+        candidates = self._candidates(self.rows, self.settled)
         self.prices.calibrate(self.costs, np.array([c.limited_costs for c in candidates]))
 
     def finalists(self) -> list[Finalist]:
         model, validation = self.model, self.model.problem.dataset.validation
         batch = model.feed.batch(validation, model.feed.picks(validation, _VALIDATION_LANES), 1)
-        loss = model.run(self.rows, model.values(self.rows, self.printed), batch, 1, _SCORING).loss
-        scores = loss.nan_to_num(10).numpy() + np.log(self.costs) @ self.prices.base
-        stages = self._candidates(self.rows, self.printed), self._candidates(self.before_grid, None)
+        loss = model.run(self.rows, model.values(self.rows, self.settled), batch, 1, _SCORING).loss
+        scores = loss.nan_to_num(10).numpy() + _COST_SHARE * np.log(self.costs) @ self.prices.base
+        stages = self._candidates(self.rows, self.settled), self._candidates(self.before_grid, None)
         return list(map(Finalist, *stages, scores.tolist()))
 
-    def _candidates(self, rows: torch.Tensor, printed: np.ndarray | None) -> list[Candidate]:
+    def _candidates(self, rows: torch.Tensor, settled: np.ndarray | None) -> list[Candidate]:
         model = self.model
         return [
             Candidate(model.problem, Network(model.topology, values), model.inputs(row))
-            for row, values in zip(rows, model.values(rows, printed).double().numpy(), strict=True)
+            for row, values in zip(rows, model.values(rows, settled).double().numpy(), strict=True)
         ]

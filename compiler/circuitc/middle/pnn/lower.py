@@ -2,7 +2,7 @@
 
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.parts import Part, Resistor, ResistorShape, Transistor
-from circuitc.middle.pnn.topology import Network
+from circuitc.middle.pnn.topology import WIRE, Network
 from circuitc.process.kit import Kit
 from circuitc.process.printable import printable_resistors
 
@@ -16,14 +16,17 @@ def lower(network: Network, kit: Kit, name: str, drawn: bool = True) -> Circuit:
     positions = {Resistor: iter(topology.conductances), Transistor: iter(topology.widths)}
     counts = {Resistor: 0, Transistor: 0}
     tables = {ink: printable_resistors(kit, ink) for ink in kit.inks if drawn}
+    resistors = zip(topology.template.all(Resistor), topology.conductances, strict=True)
+    joined = dict(part.nets for part, position in resistors if values[position] == WIRE)
     parts: list[Part] = []
     for part in topology.template.parts:
         assert isinstance(part, Resistor | Transistor)
         position = next(positions[type(part)])
-        if not values[position]:
+        if values[position] in (0, WIRE):
             continue
         counts[type(part)] += 1
         sizes: dict[str, object] = {"name": f"{part.name[0]}{counts[type(part)]}"}
+        sizes["nets"] = tuple(joined.get(net, net) for net in part.nets)
         if isinstance(part, Transistor):
             sizes |= {"width": values[position], "length": values[position + 1]}
         elif drawn and part.shape:

@@ -1,15 +1,16 @@
 """The passes that make a trained network printable. Training's last steps run them too."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from circuitc.circuit.parts import Resistor
-from circuitc.middle.pnn.topology import Network, Topology
+from circuitc.middle.pnn.topology import WIRE, Network, Topology
 from circuitc.process.kit import Kit
 from circuitc.process.printable import channel_sizes, resistor_values
+
+_NEGLIGIBLE = 0.04
 
 
 def drop_below_range(network: Network) -> Network:
@@ -24,6 +25,15 @@ def drop_below_range(network: Network) -> Network:
     return replace(network, values=values)
 
 
+def short_negligible(network: Network) -> Network:
+    """Replace by a wire each source resistor that is a small fraction of its load."""
+    values = network.values.copy()
+    sources, loads = network.topology.optional.T
+    negligible = values[..., loads] < _NEGLIGIBLE * values[..., sources]
+    values[..., sources] = np.where(negligible, WIRE, values[..., sources])
+    return replace(network, values=values)
+
+
 def drop_unreachable(network: Network) -> Network:
     """Leave out the columns and cells whose result no longer reaches an output."""
     values = network.values.copy()
@@ -32,10 +42,19 @@ def drop_unreachable(network: Network) -> Network:
         negations, activations = layer.cells
         values[..., layer.columns] *= needed
         values[..., activations] *= needed
-        inverted = values[..., layer.negative].any(axis=-1)[..., None, :]
+        inverted = _feeds_anything(values[..., layer.negative])
         values[..., negations] *= inverted
-        needed = inverted | values[..., layer.positive].any(axis=-1)[..., None, :]
+        needed = inverted | _feeds_anything(values[..., layer.positive])
     return replace(network, values=values)
+
+
+def _feeds_anything(weights: np.ndarray) -> np.ndarray:
+    """From [..., signal, column] to [..., 1, signal]."""
+    return np.expand_dims(weights.any(axis=-1), -2)
+
+
+def is_part(values: np.ndarray) -> np.ndarray:
+    return (values > 0) & (values != WIRE)
 
 
 @dataclass(frozen=True)
@@ -50,7 +69,7 @@ class Quantize:
         for positions, choices in self._choices:
             wanted = values[..., positions]
             nearest = np.searchsorted(np.sqrt(choices[1:] * choices[:-1]), wanted)
-            values[..., positions] = np.where(wanted > 0, choices[nearest], 0)
+            values[..., positions] = np.where(is_part(wanted), choices[nearest], wanted)
         return replace(network, values=values)
 
     @cached_property
@@ -61,7 +80,7 @@ class Quantize:
         kinds = dict(zip(topology.conductances, inks, strict=True))
         kinds |= dict.fromkeys(topology.widths, "width")
         kinds |= dict.fromkeys(topology.widths + 1, "length")
-        groups: dict[tuple[str, float, float], list[int]] = {}
+        groups: dict[tuple, list[int]] = {}
         for position, kind in kinds.items():
             groups.setdefault((kind, *topology.limits[position]), []).append(position)
         return [(np.array(group), self._printable(*key)) for key, group in groups.items()]
@@ -74,11 +93,12 @@ class Quantize:
         return conductances[min(first, last - 1) : last]
 
 
-def passes(topology: Topology, kit: Kit) -> list[Callable[[Network], Network]]:
-    return [drop_below_range, drop_unreachable, Quantize(topology, kit)]
-
-
 def make_printable(network: Network, kit: Kit) -> Network:
-    for run in passes(network.topology, kit):
+    for run in (
+        drop_below_range,
+        short_negligible,
+        drop_unreachable,
+        Quantize(network.topology, kit),
+    ):
         network = run(network)
     return network

@@ -11,6 +11,9 @@ from circuitc.circuit.parts import Part, Port, Resistor, ResistorShape, Transist
 from circuitc.process.cells import Cell, Range, Stage
 from circuitc.process.kit import Kit
 
+WIRE = 1.0
+"""The conductance that stands for a resistor replaced by a wire."""
+
 Sizing = tuple[dict[str, int], ...]
 """For each stage of one cell, the position of each of its values, such as `load` or `width`."""
 
@@ -29,6 +32,8 @@ class Layer:
     """By signal."""
     activations: tuple[Sizing, ...]
     """By column; empty where the columns are the outputs."""
+    nets: tuple[str, ...]
+    """Each column's own."""
 
     @cached_property
     def columns(self) -> np.ndarray:
@@ -62,6 +67,8 @@ class Topology:
     """Positions, by resistor and by transistor. Each length follows its width."""
     ordered: np.ndarray
     """[pair, two positions]: the first conductance must stay below the second."""
+    optional: np.ndarray
+    """[pair, two positions]: a source resistor that a wire may replace, and its stage's load."""
 
     @property
     def hidden(self) -> list[int]:
@@ -118,6 +125,7 @@ class _Sketch:
     conductances: list[int] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
     ordered: list[tuple[int, int]] = field(default_factory=list)
+    optional: list[tuple[int, int]] = field(default_factory=list)
 
     def layer(
         self,
@@ -154,7 +162,15 @@ class _Sketch:
             if activation
         ]
         positive, negative = np.split(grid[:-2], 2)
-        return Layer(positive, negative, grid[-2], grid[-1], tuple(negations), tuple(activations))
+        return Layer(
+            positive,
+            negative,
+            grid[-2],
+            grid[-1],
+            tuple(negations),
+            tuple(activations),
+            tuple(columns),
+        )
 
     def cell(self, cell: Cell, signal: str, result: str, job: str, group: str) -> Sizing:
         stems = [f"{job[0]}{group}_{index + 1}" for index in range(len(cell.stages))]
@@ -182,6 +198,8 @@ class _Sketch:
             if slot in wiring
         }
         self.ordered += [(sizing[large], sizing[small]) for large, small in stage.larger]
+        if stage.source_low and not stage.source_high:
+            self.optional.append((sizing["source_low"], sizing["load"]))
         self.widths.append(len(self.limits))
         self.limits += [stage.width, stage.length]
         name, nets = f"X{len(self.widths)}", (drain, gate, source)
@@ -211,15 +229,12 @@ class _Sketch:
             Port(name=name, kind="supply", volts=volts) for name, volts in rails if name in used
         ]
         template = Circuit(name="template", ports=tuple(ports), parts=tuple(self.parts))
-        conductances, widths, ordered = (
-            np.array(found, dtype=np.intp)
-            for found in (self.conductances, self.widths, self.ordered)
-        )
         return Topology(
-            template,
-            np.array(self.limits),
-            tuple(layers),
-            conductances,
-            widths,
-            ordered.reshape(-1, 2),
+            template=template,
+            limits=np.array(self.limits),
+            layers=tuple(layers),
+            conductances=np.array(self.conductances, np.intp),
+            widths=np.array(self.widths, np.intp),
+            ordered=np.array(self.ordered, np.intp).reshape(-1, 2),
+            optional=np.array(self.optional, np.intp).reshape(-1, 2),
         )

@@ -27,6 +27,9 @@ class Effort(NamedTuple):
     """Lanes in each block that may stay unsolved, so that the rest need not wait."""
 
 
+_THOROUGH = Effort()
+
+
 def in_blocks(array: np.ndarray) -> np.ndarray:
     """[..., row, lane] as [..., block, row, lane]; the last block is filled by repeating lanes."""
     count = array.shape[-1]
@@ -65,7 +68,7 @@ class Equations:
     """[block, value, lane]"""
 
     def solve(
-        self, sources: np.ndarray, start: np.ndarray | float = 0.0, effort: Effort = Effort()
+        self, sources: np.ndarray, start: np.ndarray | float = 0.0, effort: Effort = _THOROUGH
     ) -> Solution:
         """Find the operating points for source voltages indexed [circuit, block, source, lane]."""
         jobs, unknowns = (len(self.by_circuit), len(self.by_lane)), self.plan.program.unknowns

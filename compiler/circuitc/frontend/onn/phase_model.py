@@ -1,0 +1,164 @@
+"""A network as phases alone: a quick stand-in for the circuit, used only to train it."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy import float32 as f32
+
+from circuitc.frontend.onn import phase_kernel
+from circuitc.frontend.onn.response import HARMONICS, Response
+from circuitc.middle.onn.network import INLET, REFERENCE, Network
+from circuitc.process.conditions import Conditions
+from circuitc.process.ring import Ring
+from circuitc.sim.onn.free import is_retuned
+from circuitc.sim.onn.lanes import LANES, on_all_cores, zeros
+
+_AUDIBLE = 0.05
+"""A harmonic counts if it couples this strongly, against the fundamental."""
+STEPS = 24
+
+
+class PhaseModel:
+    """Output phases against the reference, with their gradient by conductances and drives."""
+
+    def __init__(
+        self, network: Network, response: Response, ring: Ring, conditions: Conditions, periods: int
+    ) -> None:
+        self.network, self.response, self.conditions = network, response, conditions
+        tapping = network.tapping
+        contacts = [INLET, *(tap for tap in tapping.taps if tap != INLET)]
+        nodes = np.array(contacts) - 1
+        waveform, sensitivity = response.waveform[nodes], response.sensitivity[nodes]
+        strength = abs(waveform[-1] * sensitivity[0])
+        orders = np.flatnonzero(strength > _AUDIBLE * strength[0])
+        self.steps = STEPS
+        self.step = periods / self.steps
+        arrays = (waveform, sensitivity * self.step, response.impedance[nodes])
+        self.ring = phase_kernel.Ring(
+            HARMONICS[orders].astype(f32),
+            *(np.ascontiguousarray(array[:, orders], np.complex64) for array in arrays),
+        )
+        self.outlets = np.argmax(network.taps[:, None] == contacts, axis=1)
+
+        # A ring that hears nothing but its drive locks at once, and needs no stepping.
+        heard = [network.targets, network.outputs] + [network.sources] * (not tapping.one_way)
+        moves = np.isin(np.arange(network.rings), np.concatenate(heard))
+        self.moving, self.slot = np.flatnonzero(moves), np.cumsum(moves) - 1
+        self.steady = np.flatnonzero(~moves[network.sources])
+        self._link(np.flatnonzero(moves[network.sources]), len(nodes))
+
+    def _link(self, resistors: np.ndarray, contacts: int) -> None:
+        network = self.network
+        into = self.slot[network.targets[resistors]] * contacts
+        out_of = self.slot[network.sources[resistors]] * contacts + self.outlets[resistors]
+        if not network.tapping.one_way:
+            into, out_of = np.append(into, out_of), np.append(out_of, into)
+            resistors = np.tile(resistors, 2)
+        order = np.lexsort((out_of, into))
+        starts = np.searchsorted(into[order], np.arange(len(self.moving) * contacts + 1))
+        self.starts, self.sources = starts.astype(np.uint32), out_of[order].astype(np.uint32)
+        self.resistors = resistors[order]
+
+    def __call__(
+        self,
+        conductance: torch.Tensor,
+        drives: torch.Tensor,
+        phases: np.ndarray,
+        rng: np.random.Generator,
+    ) -> torch.Tensor:
+        """`phases` has a row for each ring's drive and a column for each image."""
+        detuning = self.response.detuning * rng.standard_normal(phases.shape, f32)
+        if is_retuned(self.conditions):
+            detuning -= detuning[REFERENCE]
+        tolerance = self.conditions.tolerance
+        conductance = conductance / _tensor(1 + tolerance * rng.uniform(-1, 1, len(conductance)))
+        locked = self._locked(drives.detach().numpy(), phases, detuning)
+        start = rng.uniform(-np.pi, np.pi, (len(self.moving), phases.shape[1]))
+        # An answer that holds at any time from halfway on is one that has locked.
+        steps = rng.integers(self.steps // 2, self.steps + 1)
+        final = _Settle.apply(
+            conductance[self.resistors],
+            self._forcing(conductance, drives, phases, locked),
+            (self, start, self.step * detuning[self.moving], steps),
+        )
+        return (final[self.slot[self.network.outputs]] - _tensor(locked[REFERENCE])).T
+
+    def _locked(self, drives: np.ndarray, phases: np.ndarray, detuning: np.ndarray) -> np.ndarray:
+        """The phase at which each ring would lock to its drive alone."""
+        pull = self.ring.sensitivity[0, 0] / self.step
+        reach = abs(pull) * np.maximum(abs(drives), np.finfo(f32).tiny ** 0.5)[:, None]
+        return phases + np.angle(drives / pull)[:, None] + np.arcsin(np.clip(detuning / reach, -1, 1))
+
+    def _forcing(
+        self,
+        conductance: torch.Tensor,
+        drives: torch.Tensor,
+        phases: np.ndarray,
+        locked: np.ndarray,
+    ) -> torch.Tensor:
+        """The steady current into each moving ring, by harmonic, real and imaginary part."""
+        network, moving = self.network, self.moving
+        forcing = torch.zeros(len(moving), len(self.ring.harmonics), 2, phases.shape[1])
+        sines = drives[moving, None] * torch.polar(torch.ones(()), _tensor(phases[moving] - np.pi / 2))
+        forcing[:, 0] = torch.view_as_real(sines).transpose(1, 2)
+        if not len(self.steady):
+            return forcing
+        places = self.slot[network.targets] * network.rings + network.sources
+        outlets = len(self.ring.waveform)
+        siemens = torch.zeros(len(moving) * network.rings * outlets).index_add(
+            0, torch.tensor((places * outlets + self.outlets)[self.steady]), conductance[self.steady]
+        )
+        for h, harmonic in enumerate(self.ring.harmonics):
+            waveform = torch.view_as_real(torch.tensor(self.ring.waveform[:, h]))
+            weights = (siemens.view(-1, outlets) @ waveform).view(len(moving), network.rings, 2)
+            angle = _tensor(harmonic * locked)
+            currents = torch.view_as_complex(weights) @ torch.complex(angle.cos(), angle.sin())
+            forcing[:, h] += torch.view_as_real(currents).transpose(1, 2)
+        return forcing
+
+
+def _tensor(values: np.ndarray) -> torch.Tensor:
+    return torch.tensor(values, dtype=torch.float32)
+
+
+def _block(values: np.ndarray, at: int) -> np.ndarray:
+    block = zeros(*values.shape[:-1])
+    block[:] = values[..., at : at + LANES]
+    return block
+
+
+class _Settle(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, conductance: torch.Tensor, forcing: torch.Tensor, run: Any) -> Any:
+        model, start, detuning, steps = run
+        links = phase_kernel.Links(model.starts, model.sources, conductance.detach().numpy())
+        ring = model.ring
+        rows = (len(start), *model.ring.waveform.shape, 2)
+
+        def settle(at: int) -> tuple[np.ndarray, ...]:
+            phases, currents = zeros(steps + 1, len(start)), zeros(steps + 1, *rows)
+            pulls = zeros(steps, len(start), 3)
+            phases[0] = start[:, at : at + LANES]
+            steady = _block(forcing.detach().numpy(), at), _block(detuning, at)
+            phase_kernel.advance(ring, links, *steady, phases, currents, pulls, zeros(2, *rows))
+            return phases, currents, pulls
+
+        paths = on_all_cores(settle, range(0, start.shape[1], LANES))
+        ctx.run = ring, links, paths, rows, forcing.shape[:-1]
+        return torch.tensor(np.hstack([phases[-1] for phases, *_ in paths]))
+
+    @staticmethod
+    def backward(ctx: Any, by_final: Any) -> Any:  # type: ignore[override]
+        ring, links, paths, rows, forcing_rows = ctx.run
+
+        def carry_back(block: int) -> tuple[np.ndarray, np.ndarray]:
+            by_phase = _block(by_final.numpy(), block * LANES)
+            by_forcing, by_links = zeros(*forcing_rows), zeros(len(links.sources))
+            phase_kernel.retreat(
+                ring, links, *paths[block], zeros(4, *rows), by_phase, by_forcing, by_links
+            )
+            return by_links @ np.ones(LANES, f32), by_forcing
+
+        by_links, by_forcing = zip(*on_all_cores(carry_back, range(len(paths))), strict=True)
+        return torch.tensor(sum(by_links)), torch.tensor(np.concatenate(by_forcing, -1)), None

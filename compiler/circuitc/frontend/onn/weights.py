@@ -1,0 +1,112 @@
+"""What training changes, in a form that can only describe a circuit that works."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import nn
+
+from circuitc.frontend.onn.response import Response
+from circuitc.middle.onn.network import CLOCK, REFERENCE, Network
+from circuitc.process.ring import Ring
+
+_FULL = 0.95
+"""Of a node's load. The rest leaves a ballast that can be printed, and room for rounding."""
+_BIAS = 0.1
+"""A clock's first pull, against that of all its ring's couplings in unison."""
+_SIDEWAYS = 0.2
+"""How strong the couplings among input rings start, against the others."""
+
+
+class Weights(nn.Module):
+    """Couplings are never negative and never overload a node, so that no ring can stall.
+
+    `network.drives` gives each input's polarity, and `mean_input` its mean of exp(i·phase).
+    """
+
+    alive: torch.Tensor
+
+    def __init__(
+        self,
+        network: Network,
+        ring: Ring,
+        response: Response,
+        mean_input: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
+        super().__init__()
+        self.network, self.ring = network, ring
+        self.ends, self.loads = torch.tensor(network.ends), torch.tensor(network.loads).float()
+        fair_share = network.loads / network.incidence().sum(axis=1).clip(min=1)
+        self.unit = torch.tensor(fair_share[network.ends].min(axis=0)).float()
+        is_input = network.features != CLOCK
+        mean = np.where(is_input, mean_input[network.features] * network.drives, 0)
+        self.mean_pull = _complex(response.relay[network.taps - 1] * mean[network.sources])
+        axis = _axes(network, response.relay[network.tapping.taps[0] - 1])
+        self.axis = _complex(axis)
+        self.bias_unit = _BIAS * abs(response.relay).max() / ring.inlet_load
+        self.is_input = torch.tensor(is_input)
+
+        strengths = rng.exponential(np.where(is_input[network.targets], _SIDEWAYS, 1.0))
+        self.strengths = nn.Parameter(torch.tensor(strengths).float())
+        self.amplitudes = nn.Parameter(torch.full([network.rings], AMP))
+        # Across the axis, a bias makes a ring's phase a smooth step in the pull along it.
+        across = np.array([np.zeros(network.rings), (-1) ** np.arange(network.rings)])
+        self.biases = nn.Parameter(torch.tensor(across.T.copy()).float())
+        self.reference_phase = nn.Parameter(self.axis[network.outputs[:1]].angle())
+        self.register_buffer("alive", torch.ones(len(network.sources), dtype=torch.bool))
+
+    def conductance(self) -> torch.Tensor:
+        """Of the couplings that are alive. Those that would overload a node shrink together."""
+        wanted, ends = (self.strengths * self.unit)[self.alive], self.ends[:, self.alive]
+        load = torch.zeros_like(self.loads).index_add(0, ends.ravel(), wanted.repeat(len(ends)))
+        return _FULL * wanted / (load / self.loads).clamp(min=1)[ends].amax(dim=0)
+
+    def drives(self, conductance: torch.Tensor) -> torch.Tensor:
+        """Each ring's sine current as a phasor, with the reference's still at phase zero.
+
+        A clock also cancels what the average image pulls on its ring. Most pixels are the same
+        in most images, so that pull would otherwise swamp the signal at every change of a coupling.
+        """
+        targets = torch.tensor(self.network.targets)[self.alive]
+        mean = torch.zeros_like(self.axis).index_add(0, targets, conductance * self.mean_pull[self.alive])
+        clocks = self.bias_unit * self.axis * torch.view_as_complex(self.biases) - mean
+        clocks = clocks / (clocks.abs() / self.ring.max_drive).clamp(min=1)
+        inputs = self.amplitudes * self.axis.new_tensor(self.network.drives) * self.ring.max_drive
+        is_reference = torch.arange(self.network.rings) == REFERENCE
+        return torch.where(self.is_input | is_reference, inputs, clocks)
+
+    @torch.no_grad()
+    def project(self) -> None:
+        self.strengths.clamp_(min=0)
+        self.amplitudes.clamp_(0, 1)
+        self.amplitudes[REFERENCE] = AMP
+
+    @torch.no_grad()
+    def prune(self, most: int) -> None:
+        """Keep the strongest couplings, and none that is too weak to print."""
+        siemens = self.conductance()
+        strongest = siemens.argsort(descending=True, stable=True)[:most]
+        kept = self.alive.nonzero()[strongest[siemens[strongest] * self.ring.coupling[1] >= 0.5], 0]
+        self.alive[:] = False
+        self.alive[kept] = True
+
+    @torch.no_grad()
+    def as_network(self) -> Network:
+        conductance = self.conductance()
+        drives = self.drives(conductance).numpy().astype(complex)
+        drives[REFERENCE] *= np.exp(1j * self.reference_phase.item())
+        living = self.network.with_couplings(self.alive.numpy())
+        return replace(living, conductance=conductance.double().numpy(), drives=drives)
+
+AMP=0.5
+def _complex(values: np.ndarray) -> torch.Tensor:
+    return torch.tensor(values, dtype=torch.complex64)
+
+
+def _axes(network: Network, relay: complex) -> np.ndarray:
+    """The phase that each ring takes from its first taps alone, with all inputs at zero."""
+    axis, into_layer = np.ones(network.rings, complex), network.features[network.targets] == CLOCK
+    for _ in ("hidden", "output"):
+        axis[network.targets[into_layer]] = axis[network.sources[into_layer]] * relay / abs(relay)
+    return axis

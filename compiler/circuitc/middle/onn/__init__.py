@@ -1,0 +1,1 @@
+"""Passes over a trained network of rings, and its lowering to parts."""

@@ -1,0 +1,191 @@
+"""One block of images through time: waveforms, phasors, and gradients through both.
+
+Times count in periods of the drive.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import float32 as f32
+from scipy import sparse
+
+from circuitc.process.transistor import characteristics, shape_of
+from circuitc.sim.onn import kernel
+from circuitc.sim.onn.equations import Equations, NotRingsError
+from circuitc.sim.onn.lanes import LANES, zeros
+from circuitc.sim.variation import Instances
+
+STEPS_PER_PERIOD = 128
+MAX_STEPS_PER_PERIOD = 5000
+_STABLE = 0.5
+"""Adams-Bashforth of third order needs step · rate below 6/11."""
+_OFFBEAT = 0.382
+"""Keeps the steps out of time with the drive, or the rings would lock to the steps."""
+
+Checkpoint = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class System:
+    """The equations in numbers: of one printed instance, or of one for each lane."""
+
+    equations: Equations
+    stages: kernel.Stages
+    matrix: kernel.Matrix
+    steps_per_period: float
+    factors: np.ndarray
+    """On the terms, for each instance."""
+    scale: np.ndarray
+    """From siemens to the matrix's units."""
+
+    def steps(self, period: int) -> tuple[int, int]:
+        """The steps whose results fall within a period."""
+        first, end = np.ceil(np.array([period, period + 1]) * self.steps_per_period - 1.5)
+        return max(int(first), 0), int(end)
+
+    def times(self, period: int) -> np.ndarray:
+        return (np.arange(*self.steps(period)) + 1.5) / self.steps_per_period
+
+
+def system(
+    equations: Equations,
+    conductance: np.ndarray,
+    drives: np.ndarray,
+    instances: Instances,
+    frequency: float | np.ndarray,
+    steps_per_period: int = STEPS_PER_PERIOD,
+) -> System:
+    """Put in the values. There is one instance and frequency, or one for each lane."""
+    farads, shunt, strength, steepest = _nodes(equations, instances)
+    count = farads.shape[1]
+    factors = np.vstack([instances.conductance.T, shunt, np.ones((2 * len(drives), count))])
+    terms = np.concatenate([conductance, np.ones(equations.nodes), np.array(drives, complex).view(float)])
+    siemens = equations.stamps @ (terms[:, None] * factors)
+    per_period = 1 / (farads * frequency)
+    fastest = _fastest_rate(equations, siemens * per_period[equations.rows], steepest * per_period)
+    steps = max(steps_per_period, np.ceil(fastest / _STABLE)) + _OFFBEAT
+    if not steps <= MAX_STEPS_PER_PERIOD:
+        raise NotRingsError("a node is far faster than the drive: its resistors are too small")
+
+    scale = (per_period / steps)[equations.rows]
+    supply = instances.supply[:, np.argmax(list(equations.circuit.supplies.values()))]
+    scale[equations.columns == equations.nodes] *= supply
+    starts = np.searchsorted(equations.rows, np.arange(equations.nodes + 1)).astype(np.uint32)
+    matrix = kernel.Matrix(starts, equations.columns, np.ascontiguousarray(siemens * scale, f32))
+    stages = _stages(equations, instances, strength * per_period / steps)
+    return System(equations, stages, matrix, float(steps), factors, scale)
+
+
+def _fastest_rate(equations: Equations, values: np.ndarray, steepest: np.ndarray) -> float:
+    """A bound on the eigenvalues: Gershgorin's, tightened by a few power iterations."""
+    places, nodes = (equations.rows, equations.columns), equations.nodes
+    sizes = sparse.csr_array((abs(values).max(axis=1), places))[:, :nodes]
+    mode = np.ones(nodes)
+    for _ in range(12):
+        grown = sizes @ mode + steepest.max(axis=1) * mode
+        bound, mode = (grown / mode).max(), grown / grown.max() + 1e-12
+    return float(bound)
+
+
+def _nodes(equations: Equations, instances: Instances) -> tuple[np.ndarray, ...]:
+    """Each node's capacitance and conductance to ground; its stage's strength and top slope."""
+    kit, conditions = equations.kit, equations.conditions
+    metered = equations.metered[:, None] * np.ones(len(instances.supply))
+    farads = equations.capacitors[:, None] + metered * conditions.meter_capacitance
+    shunt = metered / (conditions.meter_resistance or np.inf)
+    if kit.ring and (inverter := kit.ring.behavioural):
+        strength = np.full_like(farads, -inverter.swing / inverter.resistance)
+        return farads, shunt + 1 / inverter.resistance, strength, np.zeros_like(farads)
+    assert kit.transistor
+    area = equations.area * instances.width * instances.length
+    farads[equations.gates] += kit.transistor.gate_capacitance * area.T
+    shunt[equations.gates] += instances.leak.T
+    aspect = (equations.aspect * instances.width / instances.length * instances.current).T
+    fully_on = characteristics(kit.transistor, np.array(equations.levels[1]), np.array(0.0))[2]
+    return farads, shunt, -aspect, aspect * fully_on
+
+
+def _stages(equations: Equations, instances: Instances, strength: np.ndarray) -> kernel.Stages:
+    kit = equations.kit
+    wide = zeros(3, equations.nodes)
+    if kit.ring and (inverter := kit.ring.behavioural):
+        gain, shape = inverter.gain, (f32(0), f32(0), f32(0), f32(0))
+        strength = np.ascontiguousarray(strength, f32)
+    else:
+        assert kit.transistor
+        gain, shape = 0, shape_of(kit.transistor)
+        wide[0], wide[1], wide[2] = strength, instances.threshold.T, instances.softness.T
+        strength = wide[0]
+    return kernel.Stages(equations.gates, strength, f32(gain), wide[1], wide[2], shape)
+
+
+class Transient:
+    """A system under one block of input phases. Arrays have lanes as their last axis."""
+
+    def __init__(self, system: System, phases: np.ndarray, probes: np.ndarray) -> None:
+        self.system, self.probes = system, probes
+        turned = zeros(2, len(phases))
+        turned[:] = np.cos(phases), np.sin(phases)
+        self._sines = kernel.Sines(turned[0], turned[1], 2 * np.pi / system.steps_per_period)
+        self._columns = system.equations.nodes + 1 + 2 * len(phases)
+        self._scratch = zeros(3, system.equations.nodes)
+
+    def waveforms(
+        self, start: np.ndarray, periods: int, checkpoints: list[Checkpoint] | None = None
+    ) -> Iterator[np.ndarray]:
+        """The probes' volts, period by period. Appends the state before each to `checkpoints`."""
+        history, owed = zeros(2, self._columns), zeros(len(start), 2)
+        history[0, : len(start)] = start
+        for period in range(periods):
+            if checkpoints is not None:
+                checkpoints.append((history[self.system.steps(period)[0] % 2].copy(), owed.copy()))
+            yield self._advance(period, history, owed)
+
+    def phasors(
+        self, start: np.ndarray, periods: int, checkpoints: list[Checkpoint] | None = None
+    ) -> np.ndarray:
+        """Each probe's fundamental around the end of each period but the last."""
+        phasors = np.zeros((periods + 1, len(self.probes) * LANES), np.complex64)
+        for period, volts in enumerate(self.waveforms(start, periods, checkpoints)):
+            parts = self._windows(period) @ volts.reshape(len(volts), -1)
+            phasors[period : period + 2] += parts[:2] + 1j * parts[2:]
+        return phasors[1:-1].reshape(periods - 1, -1, LANES)
+
+    def gradient(self, checkpoints: list[Checkpoint], by_phasors: np.ndarray) -> np.ndarray:
+        """A loss's gradient by the terms, from its gradient by the phasors.
+
+        It goes back as far as there are checkpoints, replaying one period at a time.
+        """
+        system, periods = self.system, len(by_phasors) + 1
+        padded = np.pad(by_phasors.reshape(periods - 1, -1), ((1, 1), (0, 0)))
+        history = zeros(int(system.steps_per_period) + 2, self._columns)
+        adjoints, by_values = zeros(4, self._columns), zeros(len(system.scale))
+        for period, (volts, owed) in zip(range(periods)[::-1], checkpoints[::-1], strict=False):
+            steps, pair = system.steps(period), padded[period : period + 2]
+            history[steps[0] % len(history)] = volts
+            self._advance(period, history, owed.copy())
+            by_trace = self._windows(period).T @ np.vstack([pair.real, pair.imag]).astype(f32)
+            kernel.retreat(
+                *(system.stages, system.matrix, steps, history, adjoints, self._scratch),
+                *(self.probes, by_trace, by_values),
+            )
+        return (system.equations.stamps.T @ (by_values * system.scale) * system.factors).sum(axis=1)
+
+    def _advance(self, period: int, history: np.ndarray, owed: np.ndarray) -> np.ndarray:
+        system, steps = self.system, self.system.steps(period)
+        trace = np.empty((steps[1] - steps[0], len(self.probes), LANES), f32)
+        kernel.advance(
+            *(system.stages, system.matrix, self._sines, steps, history, owed, self._scratch),
+            *(self.probes, trace),
+        )
+        return trace
+
+    def _windows(self, period: int) -> np.ndarray:
+        """Hann windows two periods long reject every other harmonic; two overlap each period."""
+        within = self.system.times(period) - period
+        rising = np.sin(np.pi / 2 * within) ** 2
+        weights = np.array([1 - rising, rising]) * np.exp(-2j * np.pi * within)
+        return np.vstack([weights.real, weights.imag]).astype(f32) * f32(
+            2 / self.system.steps_per_period
+        )

@@ -1,0 +1,22 @@
+"""Runs the command line inside the test's own process."""
+
+import contextlib
+import io
+from typing import NamedTuple
+
+from circuitc.cli import main
+
+
+class Result(NamedTuple):
+    status: int
+    output: str
+
+
+def circuitc_command(*arguments):
+    printed = io.StringIO()
+    with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as ending:
+            return Result(ending.code or 0, printed.getvalue())
+    raise AssertionError("the command did not exit")

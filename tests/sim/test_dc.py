@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from circuitc.backends.pnn_bench import ngspice_outputs
+from circuitc.backends.spice import netlist
+from circuitc.circuit.graph import Circuit
+from circuitc.circuit.parts import Port, Resistor, Transistor
+from circuitc.circuit.vectors import Vectors
+from circuitc.process.conditions import Conditions
+from circuitc.sim import ngspice, variation
+from circuitc.sim import pnn as sim
+from circuitc.sim.bench import Bench
+from circuitc.sim.pnn.probes import power_by_part
+from circuitc.sim.pnn.settling import settling_time
+from circuits import design_of, random_design
+from perturbed import perturbed_netlist
+
+CELLS = st.sampled_from(["inverter", "ptanh", "divider"])
+RAILS = (Port(name="vdd", kind="supply", volts=1), Port(name="vss", kind="supply", volts=0))
+PORTS = (Port(name="a", kind="input"), Port(name="y", kind="output"), *RAILS)
+
+
+def resistors(*wiring):
+    return tuple(
+        Resistor(name=f"R{i}", nets=(a, b), ohms=ohms) for i, (a, b, ohms) in enumerate(wiring)
+    )
+
+
+def rows(design, count=20):
+    return np.random.default_rng(0).random((count, len(design.inputs)))
+
+
+def test_a_loaded_divider_matches_its_closed_form(kit):
+    circuit = Circuit(name="c", ports=PORTS, parts=resistors(("a", "y", 9e5), ("y", "vss", 1e7)))
+    conditions = Conditions(source_resistance=1e5, meter_resistance=1e7)
+    reading = Bench(circuit, kit, conditions).measure(np.array([[0.6]]))
+    assert reading.volts.item() == pytest.approx(0.6 * 5 / 6)
+    assert reading.watts.item() == pytest.approx(0.6**2 / 6e6)
+
+
+@given(st.integers(0, 999), st.lists(st.integers(1, 4), max_size=3), CELLS, CELLS)
+def test_ngspice_agrees_on_any_network(kit, seed, hidden, activation, negation):
+    conditions = Conditions(meter_resistance=1e7, source_resistance=seed % 2 * 1e4)
+    design = random_design(
+        kit, seed, conditions, hidden=hidden, activation=activation, negation=negation
+    )
+    volts = rows(design)
+    np.testing.assert_allclose(
+        sim.respond(design, volts), ngspice_outputs(design, volts), atol=1e-4, equal_nan=False
+    )
+
+
+def test_a_printed_instance_agrees_with_its_perturbed_netlist(kit):
+    design = random_design(kit, 3, kit.variation.model_copy(update={"gate_leak": 1e-8}))
+    prints = variation.draw(design.circuit, kit, design.conditions, 3, np.random.default_rng(0))
+    volts = rows(design)
+    ours = sim.bench(design).measure(volts, prints).volts
+    assert np.abs(ours - sim.respond(design, volts)).max() > 5e-3
+    for index, outputs in enumerate(ours):
+        theirs = ngspice_outputs(
+            design, volts, perturbed_netlist(design.circuit, kit, prints, index)
+        )
+        np.testing.assert_allclose(outputs, theirs, atol=1e-4, equal_nan=False)
+
+
+def test_the_parts_dissipate_what_the_sources_give(kit):
+    design = random_design(kit, 1)
+    volts = rows(design)
+    by_part = power_by_part(design, Vectors(volts, volts, np.zeros(len(volts))))
+    total = sim.bench(design).measure(volts).watts.mean()
+    assert sum(entry["watts"] for entry in by_part) == pytest.approx(total, rel=1e-4)
+
+
+def test_a_latch_has_no_single_operating_point(kit):
+    pair = [
+        Transistor(name=f"X{i}", nets=(drain, gate, "vss"), width=5e-4, length=5e-5)
+        for i, (drain, gate) in enumerate(("yz", "zy"))
+    ]
+    loads = resistors(("vdd", "y", 1e5), ("vdd", "z", 1e5), ("a", "z", 1e7))
+    latch = design_of(Circuit(name="c", ports=PORTS, parts=(*loads, *pair)), kit)
+    assert sim.ambiguous_rows(latch, np.array([[0.5]])).all()
+    plain = random_design(kit, 0)
+    assert not sim.ambiguous_rows(plain, rows(plain)).any()
+
+
+def test_an_unsolved_row_is_wrong_and_a_narrow_lead_is_undecided(kit):
+    outputs = np.array([[0.5, 0.52], [0.5, 0.505], [np.nan, 0.1]])
+    assert sim.decide(random_design(kit, 0), outputs).tolist() == [1, -1, -1]
+
+
+def test_a_row_that_ngspice_cannot_solve_is_not_a_number(kit):
+    design = random_design(kit, 0)
+    broken = netlist(design.circuit, kit).replace(".ends random", "Vshort vdd vss 0\n.ends random")
+    assert np.isnan(ngspice_outputs(design, rows(design), broken)).all()
+
+
+def test_ngspice_ignores_init_files_and_stops_at_its_time_limit(tmp_path, monkeypatch):
+    (tmp_path / ".spiceinit").write_text("echo personal\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    deck = "title\nR1 a 0 1\n.control\necho ours\n{}\nquit\n.endc\n.end\n"
+    printed = ngspice.run(deck.format(""))["stdout"]
+    assert b"ours" in printed and b"personal" not in printed
+    endless = "let n = 0\nwhile n < 1\nend\necho finished"
+    assert b"finished" not in ngspice.run(deck.format(endless), seconds=0.3)["stdout"]
+
+
+def test_an_rc_settles_in_its_closed_form_time(kit):
+    circuit = Circuit(name="c", ports=PORTS, parts=resistors(("a", "y", 1e6)))
+    design = design_of(circuit, kit, Conditions(meter_capacitance=1e-9))
+    exact = 1e-3 * np.log(1 / 0.005)
+    assert exact < settling_time(design, np.array([[0.0], [1.0]])) < 1.2 * exact
+
+
+def test_settling_agrees_with_an_ngspice_transient(kit):
+    gate = Transistor(name="X1", nets=("y", "g", "vss"), width=1e-4, length=2e-4)
+    parts = (*resistors(("a", "g", 1e6), ("vdd", "y", 1e5)), gate)
+    design = design_of(Circuit(name="c", ports=PORTS, parts=parts), kit)
+    deck = f"""{netlist(design.circuit, kit)}
+        X1 a y vdd 0 c
+        Vdd vdd 0 1
+        Va a 0 pwl(0 0.3 1u 0.6 1 0.6 1.000001 0.3)
+        .control
+        tran 0.2m 2
+        wrdata wave v(y)
+        quit
+        .endc
+        .end"""
+    time, volts = np.loadtxt(ngspice.run(deck)["wave"].splitlines()).T
+    halves = [(time[half] % 1, volts[half]) for half in (time < 1, (time > 1) & (time < 2))]
+    theirs = max(t[np.abs(v - v[-1]) > 0.005].max() for t, v in halves)
+    assert theirs < settling_time(design, np.array([[0.3], [0.6]])) < 1.2 * theirs
