@@ -5,11 +5,12 @@ Commands import what they need when they run, so that --help and task errors ans
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
 from circuitc.errors import CircuitcError, InputError
+from circuitc.version import __version__
 
 _COMMANDS = (
     "compile",
@@ -32,14 +33,23 @@ app = typer.Typer(
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"circuitc {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     pass
 
 
 for _name in _COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        import_module(f"{__name__}.{_name}").register(app)
+    import_module(f"{__name__}.{_name}").register(app)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,111 @@
+"""Trains a network of ring oscillators: quickly on a phase model, then on the circuit itself."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from torch import nn
+
+from circuitc.circuit.design import Design, Output
+from circuitc.circuit.names import design_name
+from circuitc.circuit.oscillation import Clock, Oscillation
+from circuitc.data.dataset import Dataset
+from circuitc.frontend.onn.circuit_model import CircuitModel
+from circuitc.frontend.onn.objective import Classify, Recall
+from circuitc.frontend.onn.phase_model import PhaseModel
+from circuitc.frontend.onn.problem import Problem, pose
+from circuitc.frontend.onn.training import Learner, Stage, fit
+from circuitc.frontend.onn.weights import Weights
+from circuitc.frontend.threads import one_torch_thread
+from circuitc.middle.onn.lower import REFERENCE_PORT, input_ports, lower, output_ports
+from circuitc.middle.onn.network import CLOCK
+from circuitc.middle.onn.passes import run_passes
+from circuitc.process.kit import Kit
+from circuitc.progress import Progress
+from circuitc.spec.task import Task
+
+
+def synthesize(task: Task, kit: Kit, dataset: Dataset, progress: Progress, scratch: Path) -> Design:
+    problem = pose(task, kit, dataset)
+    with one_torch_thread():
+        learner = untrained(problem)
+        for number, stage in enumerate(stages(problem)):
+            fit(learner, stage, problem.train, task.seed, progress, scratch / f"{number}.npz")
+        return design_of(problem, learner)
+
+
+def untrained(problem: Problem) -> Learner:
+    rng, recipe = np.random.default_rng(problem.task.seed), problem.recipe
+    mean_input = np.exp(1j * problem.train.values).mean(axis=0)
+    weights = Weights(problem.network, problem.ring, problem.response, mean_input, rng)
+    objective: nn.Module
+    if problem.patterns is None:
+        hidden = recipe.hidden if problem.architecture == "head" else 0
+        objective = Classify(len(problem.dataset.classes), hidden, rng)
+    else:
+        objective = Recall(problem.patterns)
+        if problem.settings.rule == "hebbian":
+            weights.follow_hebb(problem.patterns)
+    return Learner(weights, objective)
+
+
+def stages(problem: Problem) -> list[Stage]:
+    recipe, response = problem.recipe, problem.response
+    common = {"conditions": problem.conditions, "periods": recipe.periods}
+    phases = partial(PhaseModel, response=response, ring=problem.ring, **common)
+    circuit = partial(CircuitModel, kit=problem.kit, frequency=response.frequency, **common)
+    most = recipe.resistors or len(problem.network.sources)
+    return [
+        Stage("Training on phases", phases, recipe.steps, recipe.batch, recipe.rate, most),
+        Stage(
+            "Tuning on the circuit",
+            circuit,
+            recipe.tuning_steps,
+            recipe.tuning_batch,
+            recipe.tuning_rate,
+        ),
+    ]
+
+
+def design_of(problem: Problem, learner: Learner) -> Design:
+    """The printable circuit, with the drives and the readout that go with it."""
+    task, settings, objective = problem.task, problem.settings, learner.objective
+    network = run_passes(learner.weights.as_network(), problem.kit)
+    inputs, clocks = [], []
+    for ring, port in zip(network.driven, input_ports(network), strict=True):
+        amplitude, phase = abs(network.drives[ring]), np.angle(network.drives[ring])
+        if (feature := network.features[ring]) == CLOCK:
+            clocks.append(Clock(port=port, amplitude=amplitude, phase=phase))
+            continue
+        pad = problem.inputs[feature]
+        turned = {key: float(getattr(pad, key) + phase) for key in ("offset", "min", "max")}
+        inputs.append(pad.model_copy(update={"port": port, "amplitude": float(amplitude), **turned}))
+
+    ports, classes = output_ports(network), problem.dataset.classes
+    names_classes = problem.architecture in ("feedforward", "winner_take_all", "layered")
+    names = classes if names_classes else [None] * len(ports)
+    oscillation = Oscillation(
+        architecture=problem.architecture,
+        frequency=float(f"{problem.response.frequency:.5g}"),
+        periods=problem.recipe.periods,
+        reference=REFERENCE_PORT,
+        clocks=tuple(clocks),
+        margin=np.radians(problem.ring.phase_margin),
+        patterns=() if problem.patterns is None else problem.patterns.tolist(),
+        head=objective.head() if isinstance(objective, Classify) else (),
+        images=settings.images,
+        ngspice_images=settings.ngspice_images,
+    )
+    return Design(
+        **problem.dataset.description(),
+        name=task.name,
+        network="onn",
+        inputs=tuple(inputs),
+        outputs=tuple(Output(port=p, class_=name) for p, name in zip(ports, names, strict=True)),
+        oscillation=oscillation,
+        conditions=problem.conditions,
+        require=task.require,
+        seed=task.seed,
+        circuit=lower(network, problem.kit, design_name(task.name)),
+        kit=problem.kit,
+    )

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from circuitc.frontend.onn.response import Response
-from circuitc.middle.onn.network import CLOCK, REFERENCE, Network
+from circuitc.middle.onn.network import CLOCK, INLET, REFERENCE, Network
 from circuitc.process.ring import Ring
 
 _FULL = 0.95
@@ -16,6 +16,8 @@ _BIAS = 0.1
 """A clock's first pull, against that of all its ring's couplings in unison."""
 _SIDEWAYS = 0.2
 """How strong the couplings among input rings start, against the others."""
+_FIRST_AMPLITUDE = 0.5
+"""Of the largest drive. The reference keeps it."""
 
 
 class Weights(nn.Module):
@@ -25,6 +27,7 @@ class Weights(nn.Module):
     """
 
     alive: torch.Tensor
+    strongest = np.inf
 
     def __init__(
         self,
@@ -49,12 +52,29 @@ class Weights(nn.Module):
 
         strengths = rng.exponential(np.where(is_input[network.targets], _SIDEWAYS, 1.0))
         self.strengths = nn.Parameter(torch.tensor(strengths).float())
-        self.amplitudes = nn.Parameter(torch.full([network.rings], AMP))
+        self.amplitudes = nn.Parameter(torch.full([network.rings], _FIRST_AMPLITUDE))
         # Across the axis, a bias makes a ring's phase a smooth step in the pull along it.
         across = np.array([np.zeros(network.rings), (-1) ** np.arange(network.rings)])
         self.biases = nn.Parameter(torch.tensor(across.T.copy()).float())
         self.reference_phase = nn.Parameter(self.axis[network.outputs[:1]].angle())
         self.register_buffer("alive", torch.ones(len(network.sources), dtype=torch.bool))
+
+    def follow_hebb(self, patterns: np.ndarray) -> None:
+        """Fix the couplings' ratios by the patterns' correlations, and leave one scale to learn.
+
+        A pair that mostly agrees is joined inlet to inlet, and one that differs by the other taps.
+        """
+        network, spins = self.network, 1 - 2 * patterns
+        pixels = network.features[[network.sources, network.targets]]
+        agreement = (spins[:, pixels[0]] * spins[:, pixels[1]]).mean(axis=0)
+        # Each other tap has a resistor there and another back.
+        others = 2 * max(len(network.tapping.taps) - 1, 1)
+        wanted = np.where(network.taps == INLET, agreement, -agreement / others).clip(min=0)
+        fullest = (network.incidence() @ wanted / network.loads).max()
+        self.unit = torch.tensor(wanted / (fullest or 1)).float()
+        self.strengths = nn.Parameter(torch.tensor([_SIDEWAYS]))
+        self.alive &= self.unit > 0
+        self.strongest = 1.0
 
     def conductance(self) -> torch.Tensor:
         """Of the couplings that are alive. Those that would overload a node shrink together."""
@@ -78,9 +98,9 @@ class Weights(nn.Module):
 
     @torch.no_grad()
     def project(self) -> None:
-        self.strengths.clamp_(min=0)
+        self.strengths.clamp_(0, self.strongest)
         self.amplitudes.clamp_(0, 1)
-        self.amplitudes[REFERENCE] = AMP
+        self.amplitudes[REFERENCE] = _FIRST_AMPLITUDE
 
     @torch.no_grad()
     def prune(self, most: int) -> None:
@@ -99,7 +119,7 @@ class Weights(nn.Module):
         living = self.network.with_couplings(self.alive.numpy())
         return replace(living, conductance=conductance.double().numpy(), drives=drives)
 
-AMP=0.5
+
 def _complex(values: np.ndarray) -> torch.Tensor:
     return torch.tensor(values, dtype=torch.complex64)
 

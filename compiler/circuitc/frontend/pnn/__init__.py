@@ -3,8 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-
 from circuitc.circuit.design import Design
 from circuitc.data.dataset import Dataset
 from circuitc.errors import suggest
@@ -12,6 +10,7 @@ from circuitc.frontend.pnn.candidate import Candidate
 from circuitc.frontend.pnn.problem import Problem
 from circuitc.frontend.pnn.recipe import Recipe
 from circuitc.frontend.pnn.search import best_finalist, require_feasible, smallest_hidden
+from circuitc.frontend.threads import one_torch_thread
 from circuitc.process.cells import Cell
 from circuitc.process.conditions import resolve
 from circuitc.process.kit import Kit
@@ -26,12 +25,8 @@ def synthesize(task: Task, kit: Kit, dataset: Dataset, progress: Progress, scrat
     require_feasible(problem)
     if problem.network.method == "paper":
         return _as_published(problem, progress)
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # its tensors are small here, and the solver has the cores
-    try:
+    with one_torch_thread():
         finalist = best_finalist(problem, progress)
-    finally:
-        torch.set_num_threads(threads)
     return _recorded(finalist.candidate, finalist.before_grid, {})
 
 

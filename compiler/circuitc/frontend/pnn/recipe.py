@@ -42,11 +42,13 @@ class Recipe:
     settling_price: float = 0.001
     """The loss that a factor of e in each cost is worth, where no limit asks for more."""
 
-    activate_outputs: bool = False
     first_gain: float = 0.25
+    """Swings of the supply for one standard deviation of a feature, at the start."""
     first_slope: float = 4.0
     first_trip: float = 0.35
+    """The gain of an activation at the start, and the share of the swing at which it trips."""
     least_scale: float = 0.6
+    """A column's place in the conductance range, in log scale; lower leaves small weights no room."""
 
     def for_accuracy(self) -> "Recipe":
         """A second, longer try for a design that misses its required accuracy or yield."""

@@ -60,7 +60,7 @@ def _best_of(
     problem: Problem, hidden: tuple[int, ...], progress: Progress, aim: str = ""
 ) -> Finalist:
     label = f"Training {'-'.join(map(str, _sizes(problem, hidden)))}{aim}"
-    topology = problem.topology(hidden, problem.recipe.activate_outputs)
+    topology = problem.topology(hidden)
     finalists = train(problem, topology, lambda done: progress(label, done, problem.recipe.steps))
     return min(finalists, key=_rank)
 

@@ -96,13 +96,9 @@ class Equations:
         shares = [np.arange(core, count, cores) for core in range(cores)]
         common = (self.plan.program, self.shape, self.by_circuit, self.by_lane, *arguments)
         others = [_threads().submit(kernel, share, *common) for share in shares[1:]]
-        STAT[0] += kernel(shares[0], *common)
-        STAT[1] += len(shares[0]) * (kernel is solve_jobs)
+        kernel(shares[0], *common)
         for other in others:
             other.result()
-
-
-STAT = [0, 0]
 
 
 def _cores() -> int:

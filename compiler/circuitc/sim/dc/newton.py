@@ -62,7 +62,7 @@ def solve_jobs(
     tolerance: float,
     iterations: int,
     stragglers: int,
-) -> int:
+) -> None:
     """Refine `volts` until all but `stragglers` lanes of each block move by under `tolerance`."""
     _, blocks, nodes, lanes = volts.shape
     unknowns, kind = program.unknowns, volts.dtype
@@ -71,7 +71,6 @@ def solve_jobs(
     taken, reach = np.empty((2, unknowns, lanes), kind)
     points = np.empty((len(program.channels), 3, lanes), f32)
     flows, error = np.empty((nodes, lanes), kind), np.empty(lanes, kind)
-    total = 0
     for job in jobs:
         circuit, block = divmod(job, blocks)
         state = volts[circuit, block]
@@ -80,7 +79,6 @@ def solve_jobs(
         taken.fill(0)
         reach.fill(_LONGEST_STEP)
         for _ in range(iterations):
-            total += 1
             elements.bias_channels(program, shape, values, state, points)
             elements.branch_flows(program, values, state, flows)
             elements.other_flows(program, values, points, flows)
@@ -96,7 +94,6 @@ def solve_jobs(
             if unsolved <= stragglers:
                 break
         _copy(flows[unknowns:], supplied[circuit, block])
-    return total
 
 
 @kernel
@@ -109,7 +106,7 @@ def adjoint_jobs(
     volts: np.ndarray,
     gradient: np.ndarray,
     by_value: np.ndarray,
-) -> int:
+) -> None:
     """Differentiate through solved circuits.
 
     `gradient` comes with a loss's derivatives by unknown voltages and by source currents. It leaves
@@ -155,4 +152,3 @@ def adjoint_jobs(
                 current = points[channel, 0, lane] * scale[row, lane]
                 total += (weights[a, lane] - weights[b, lane]) * current
             by_value[circuit, block, row] = total
-    return 0
