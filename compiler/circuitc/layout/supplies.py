@@ -26,8 +26,8 @@ class Currents:
         sheet = geometry.layers[layer].sheet_resistance or 0.0
         needed = amperes * sheet * length / geometry.wire_drop
         pitch, pad = rules.units(geometry.pads.pitch), rules.units(geometry.pads.width)
-        widest = min(pad, pitch - rules.pitch - rules.gap) - 2 * rules.drop
-        widest = widest if layer == METAL else int(float(__import__("os").environ["WB"])*pitch)
+        between_leads = min(pad, pitch - rules.pitch - rules.gap) - 2 * rules.drop
+        widest = between_leads if layer == METAL else 2 * pitch
         return max(rules.wire, min(rules.whole(needed), widest // rules.drop * rules.drop))
 
 
