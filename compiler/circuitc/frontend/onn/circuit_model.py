@@ -7,6 +7,7 @@ import torch
 
 from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
+from circuitc.frontend.onn.calming import image_weights
 from circuitc.middle.onn.lower import REFERENCE_PORT, ballast, input_ports, lower, output_ports
 from circuitc.middle.onn.network import Network
 from circuitc.process.conditions import Conditions
@@ -30,7 +31,10 @@ class CircuitModel:
         frequency: float,
         periods: int,
         steps: int = STEPS_PER_PERIOD,
+        calm: bool = True,
     ) -> None:
+        """Without `calm`, every image weighs the same and the gradient is exact."""
+        self.calm = calm
         self.network, self.kit, self.periods, self.steps = network, kit, periods, steps
         circuit = lower(network, kit, "training")
         self.equations = equations(circuit, kit, conditions, input_ports(network))
@@ -84,7 +88,7 @@ class _Run(torch.autograd.Function):
         def simulate(block: int) -> tuple[Transient, list[Checkpoint], np.ndarray]:
             lanes = phases[:, block * LANES : (block + 1) * LANES]
             transient = model.transient(siemens, drives.detach().numpy(), lanes, luck[block])
-            start, checkpoints = random_start(model.equations, luck[block]), []  # type: ignore[var-annotated]
+            start, checkpoints = random_start(model.equations, luck[block]), list[Checkpoint]()
             kept = checkpoints if any(ctx.needs_input_grad) else None
             return transient, checkpoints, transient.phasors(start, model.periods, kept)
 
@@ -101,8 +105,10 @@ class _Run(torch.autograd.Function):
             by_phasors[1 - WINDOW:] = by_blocks[:, block * LANES : (block + 1) * LANES]
             return transient.gradient(checkpoints, by_phasors)
 
-        by_terms = np.sum(on_all_cores(carry_back, range(len(ctx.runs))), axis=0)
+        by_image = np.hstack(on_all_cores(carry_back, range(len(ctx.runs))))
         resistors = len(model.couplings)
+        shares = image_weights(by_blocks, by_image[:resistors]) if model.calm else 1
+        by_terms = (by_image * shares).sum(axis=1)
         by_couplings = model.by_couplings(by_terms[:resistors])
         by_drives = torch.tensor(by_terms[resistors + model.equations.nodes :]).float().view(-1, 2)
         return torch.tensor(by_couplings).float(), torch.view_as_complex(by_drives), None

@@ -7,6 +7,7 @@ import torch
 from numpy import float32 as f32
 
 from circuitc.frontend.onn import phase_kernel
+from circuitc.frontend.onn.calming import image_weights
 from circuitc.frontend.onn.response import HARMONICS, Response
 from circuitc.middle.onn.network import INLET, REFERENCE, Network
 from circuitc.process.conditions import Conditions
@@ -16,7 +17,8 @@ from circuitc.sim.onn.lanes import LANES, on_all_cores, zeros
 
 _AUDIBLE = 0.05
 """A harmonic counts if it couples this strongly, against the fundamental."""
-STEPS = 24
+_STEPS = 24
+"""Through the whole time, however long: the kernel eases each step."""
 
 
 class PhaseModel:
@@ -32,7 +34,7 @@ class PhaseModel:
         waveform, sensitivity = response.waveform[nodes], response.sensitivity[nodes]
         strength = abs(waveform[-1] * sensitivity[0])
         orders = np.flatnonzero(strength > _AUDIBLE * strength[0])
-        self.steps = STEPS
+        self.steps = _STEPS
         self.step = periods / self.steps
         arrays = (waveform, sensitivity * self.step, response.impedance[nodes])
         self.ring = phase_kernel.Ring(
@@ -158,7 +160,10 @@ class _Settle(torch.autograd.Function):
             phase_kernel.retreat(
                 ring, links, *paths[block], zeros(4, *rows), by_phase, by_forcing, by_links
             )
-            return by_links @ np.ones(LANES, f32), by_forcing
+            return by_links, by_forcing
 
         by_links, by_forcing = zip(*on_all_cores(carry_back, range(len(paths))), strict=True)
-        return torch.tensor(sum(by_links)), torch.tensor(np.concatenate(by_forcing, -1)), None
+        by_forcings = np.concatenate(by_forcing, -1)
+        shares = image_weights(by_final.numpy(), by_forcings)
+        summed = sum(map(np.matmul, by_links, shares.reshape(-1, LANES)))
+        return torch.tensor(summed), torch.tensor(by_forcings * shares), None

@@ -153,15 +153,15 @@ class Transient:
         return phasors[1:-1].reshape(periods - 1, -1, LANES)
 
     def gradient(self, checkpoints: list[Checkpoint], by_phasors: np.ndarray) -> np.ndarray:
-        """A loss's gradient by the terms, from its gradient by the phasors.
+        """A loss's gradient by the terms in each lane, from its gradient by the phasors.
 
-        It goes back as far as there are checkpoints, replaying one period at a time.
+        It replays one period at a time from its checkpoint.
         """
         system, periods = self.system, len(by_phasors) + 1
         padded = np.pad(by_phasors.reshape(periods - 1, -1), ((1, 1), (0, 0)))
         history = zeros(int(system.steps_per_period) + 2, self._columns)
         adjoints, by_values = zeros(4, self._columns), zeros(len(system.scale))
-        for period, (volts, owed) in zip(range(periods)[::-1], checkpoints[::-1], strict=False):
+        for period, (volts, owed) in zip(range(periods)[::-1], checkpoints[::-1], strict=True):
             steps, pair = system.steps(period), padded[period : period + 2]
             history[steps[0] % len(history)] = volts
             self._advance(period, history, owed.copy())
@@ -170,7 +170,7 @@ class Transient:
                 *(system.stages, system.matrix, steps, history, adjoints, self._scratch),
                 *(self.probes, by_trace, by_values),
             )
-        return (system.equations.stamps.T @ (by_values * system.scale) * system.factors).sum(axis=1)
+        return system.equations.stamps.T @ (by_values * system.scale) * system.factors
 
     def _advance(self, period: int, history: np.ndarray, owed: np.ndarray) -> np.ndarray:
         system, steps = self.system, self.system.steps(period)
