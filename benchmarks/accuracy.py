@@ -47,7 +47,9 @@ def in_ngspice(design, vectors):
 
 def with_age(design, vectors):
     new, old = (
-        sim.accuracy(design, sim.monte_carlo(design, vectors.inputs, 2 * DRAWS, age), vectors.labels)
+        sim.accuracy(
+            design, sim.monte_carlo(design, vectors.inputs, 2 * DRAWS, age), vectors.labels
+        )
         for age in (0, AGE)
     )
     return {"new": new, "37 days": old, "loss": new - old}

@@ -52,7 +52,9 @@ def microseconds_per_point(build):
 
     circuit, inputs = design.circuit, [pad.port for pad in design.inputs]
     deck = [netlist(circuit, design.kit), f"X1 {' '.join(p.name for p in circuit.ports)} iris"]
-    deck += [f"V{port} {port} 0 {x}" for port, x in (dict.fromkeys(inputs, 0) | circuit.supplies).items()]
+    deck += [
+        f"V{port} {port} 0 {x}" for port, x in (dict.fromkeys(inputs, 0) | circuit.supplies).items()
+    ]
     deck.append(".control")
     for row in volts:
         deck += [f"alter V{port} = {x}" for port, x in zip(inputs, row, strict=True)]
@@ -81,16 +83,22 @@ def main():
                 task.write_text(yaml.safe_dump(task_for(folder)))
                 runs.append(command("compile", task, "-o", Path(scratch, folder.name)))
             seconds, megabytes = np.array(runs).T
-            print(f"| The 13 sets, n-3-c | {seconds.sum():.0f} s, {megabytes.max():.0f} MB at most |")
+            print(
+                f"| The 13 sets, n-3-c | {seconds.sum():.0f} s, {megabytes.max():.0f} MB at most |"
+            )
         compile_seconds = median("compile", IRIS, "-o", build, "--retrain")
         print(f"| `compile` of iris, with sign-off | {compile_seconds:.1f} s |", flush=True)
         ours, theirs = microseconds_per_point(build)
-        print(f"| Monte Carlo, a point | {ours:.2f} µs; ngspice {theirs:.0f} µs: {theirs / ours:.0f}x |")
+        print(
+            f"| Monte Carlo, a point | {ours:.2f} µs; ngspice {theirs:.0f} µs: {theirs / ours:.0f}x |"
+        )
 
     from paper_protocol import least_seconds
 
     published = least_seconds()
-    print(f"| The published protocol, at least | {published:.0f} s: {published / compile_seconds:.1f}x |")
+    print(
+        f"| The published protocol, at least | {published:.0f} s: {published / compile_seconds:.1f}x |"
+    )
 
 
 if __name__ == "__main__":

@@ -1,3 +1,3 @@
-from circuitc.cli import main
+from circuitc.cli import run
 
-main()
+run()

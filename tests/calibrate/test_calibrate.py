@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import circuitc_command
 
 from circuitc.calibrate import calibrate
 from circuitc.calibrate.measurements import read_resistors
@@ -16,6 +15,7 @@ from circuitc.calibrate.transistor import fit_transistor, swing
 from circuitc.errors import InputError
 from circuitc.process.kit import kit_folder, load_kit
 from circuitc.process.printable import resistor_values
+from commands import circuitc_command
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lab"
 LAB = runpy.run_path(str(EXAMPLE / "make_measurements.py"))
@@ -44,7 +44,12 @@ def saved(table, folder, **options):
 
 
 def test_the_command_recovers_the_lab_and_draws_a_plot(tmp_path, kit):
-    tables = ["--transistors", EXAMPLE / "transistors.csv", "--resistors", EXAMPLE / "resistors.csv"]
+    tables = [
+        "--transistors",
+        EXAMPLE / "transistors.csv",
+        "--resistors",
+        EXAMPLE / "resistors.csv",
+    ]
     status, output = circuitc_command("calibrate", *tables, "-o", tmp_path / "lab")
     assert status == 0 and "was 50 kΩ" in output
     lab = load_kit(tmp_path / "lab")

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import circuitc_command
 
 from circuitc.characterize.curves import transfer_curves
 from circuitc.characterize.tanh import fit_tanh, r_squared
@@ -11,6 +10,7 @@ from circuitc.process.kit import kit_folder, load_kit
 from circuitc.process.sizing import SizingSpace
 from circuitc.process.surrogate import Subject, load_surrogate
 from circuitc.sim import ngspice
+from commands import circuitc_command
 
 FIT = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "fit_egt.py"))
 

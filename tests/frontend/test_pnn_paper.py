@@ -119,7 +119,9 @@ def test_each_restart_keeps_its_best_epoch_and_stops_when_patience_runs_out(kit)
         then = history[epoch].parameters.crossbars[0][restart]
         assert torch.equal(last.parameters.crossbars[0][restart], then)
         assert np.diff([0, *{int(best.epoch[restart]): 0 for best in history}]).max() <= 3
-    assert torch.equal(last.winner.crossbars[0][0], last.parameters.crossbars[0][last.loss.argmin()])
+    assert torch.equal(
+        last.winner.crossbars[0][0], last.parameters.crossbars[0][last.loss.argmin()]
+    )
 
 
 def test_a_batch_too_large_for_memory_is_refused_at_once(kit):
@@ -131,4 +133,6 @@ def test_the_report_has_what_the_surrogate_believed_beside_what_the_circuit_does
     report = circuitc.compile(settings(steps=200, training="nominal"), tmp_path / "build").report
     assert report["accuracy"]["surrogate"] >= 0.9
     assert report["accuracy"]["ngspice"] == report["accuracy"]["nominal"]
-    assert {report["checks"][name] for name in ("drc", "lvs", "bom", "ranges", "ngspice")} == {"pass"}
+    assert {report["checks"][name] for name in ("drc", "lvs", "bom", "ranges", "ngspice")} == {
+        "pass"
+    }

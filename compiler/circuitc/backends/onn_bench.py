@@ -29,7 +29,9 @@ def testbench(design: Design, vectors: Vectors) -> str:
     return _deck(Bench(design), design.circuit, vectors.inputs, sampled_rows(design, vectors))
 
 
-def ngspice_phases(bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def ngspice_phases(
+    bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
     """Output phases of some rows of `drive`; NaN where ngspice did not reach the end.
 
     The circuit is the bench's own, or the same with its wires.
@@ -53,7 +55,9 @@ def _deck(bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray) -
         {
             "number": row,
             "sources": zip(bench.ports, bench.amplitudes, np.degrees(phases), strict=True),
-            "start": zip(charged, bench.start(row)[list(charged.values()), row % LANES], strict=True),
+            "start": zip(
+                charged, bench.start(row)[list(charged.values()), row % LANES], strict=True
+            ),
         }
         for row, phases in zip(rows, bench.source_phases(drive[rows]), strict=True)
     ]

@@ -33,7 +33,7 @@ def changed_files(source: Path, changes: Iterable[Change]) -> dict[str, bytes]:
     for change in changes:
         section = str(change.key[0])
         file = next((f for f in contents if section in contents[f]), f"{section}.yaml")
-        parent = reduce(_inside, change.key[:-1], contents.setdefault(file, {}))
+        parent: Any = reduce(_inside, change.key[:-1], contents.setdefault(file, {}))
         parent[change.key[-1]] = {change.basis: written(change), "note": change.note}
         touched.add(file)
     options: dict[str, Any] = {"allow_unicode": True, "sort_keys": False, "width": 200}

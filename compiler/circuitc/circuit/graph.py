@@ -8,6 +8,8 @@ from circuitc.circuit.parts import Identifier, Part, Port
 from circuitc.spec.settings import Settings
 
 MAX_PARTS = 200_000
+MAX_PORTS = 1000
+"""ngspice refuses a subcircuit with more."""
 
 Kind = TypeVar("Kind")
 

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that --help and task errors answer at once.
 """
 
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -61,3 +62,12 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         print(f"{error.filename or 'circuitc'}: {error.strerror or error}", file=sys.stderr)
         sys.exit(InputError.exit_status)
+
+
+def run() -> None:
+    """The installed command. The collector would spend a second on the libraries' own objects."""
+    gc.set_threshold(50_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

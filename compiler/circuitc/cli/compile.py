@@ -1,6 +1,5 @@
 """`circuitc compile`."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -43,8 +42,6 @@ def compile_command(
         sizes = (len(report["inputs"]), *report["training"]["hidden"], len(report["outputs"]))
         lines.append(("network", "-".join(map(str, sizes))))
     lines += figure_lines(report)
-    if report["network"] == "onn":
-        lines += import_module("circuitc.publish.onn").summary(report)
     if not build.design.kit.geometry:
         lines.append(("layout", f"none: the kit {report['kit']} has no geometry"))
     lines += check_lines(report, every=False)

@@ -40,7 +40,8 @@ def read_images(source: str, folder: Path, resize: int | None) -> Images:
     if source == DIGITS:
         from sklearn.datasets import load_digits
 
-        return from_flat(*load_digits(return_X_y=True), resize)
+        values, labels = load_digits(return_X_y=True)
+        return from_flat(values, labels, resize)
     path = folder / Path(source).expanduser()
     if idx_files := sorted(file for file in path.glob("*images*idx3*") if file.is_file()):
         return _read_idx_set(idx_files, resize)
@@ -149,6 +150,9 @@ def _read_idx(path: Path, dimensions: int) -> np.ndarray:
         raise InputError(f"{path}: holds more than {MAX_BYTES:,} bytes; use fewer images")
     start = 4 + 4 * dimensions
     sizes = [int.from_bytes(content[at : at + 4]) for at in range(4, start, 4)]
-    if content[:4] != bytes([0, 0, 8, dimensions]) or not 0 < math.prod(sizes) == len(content) - start:
+    if (
+        content[:4] != bytes([0, 0, 8, dimensions])
+        or not 0 < math.prod(sizes) == len(content) - start
+    ):
         raise InputError(f"{path}: is not a whole IDX file of bytes; download it again")
     return np.frombuffer(content, np.uint8, offset=start).reshape(sizes)

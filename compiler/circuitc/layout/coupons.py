@@ -1,6 +1,5 @@
 """Test structures printed beside the circuit, from which a lab can calibrate the kit."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from math import inf
 
@@ -96,15 +95,11 @@ def _with_pads(
 
 
 def ring_coupon(kit: Kit, circuit: Circuit) -> Coupon:
-    """The circuit's first ring on its own, with a pad on its first tap."""
-    rings = defaultdict(list)
-    for part in circuit.parts:
-        if part.role != "coupling":
-            rings[part.group].append(part)
-    parts = next(iter(rings.values()))
+    """The circuit's first ring on its own, with a pad where its phase is read."""
+    group = circuit.parts[0].group
+    parts = [part for part in circuit.parts if part.group == group and part.role != "coupling"]
     nets = {net for part in parts for net in part.nets}
-    taps = [net for part in circuit.parts if part.role == "coupling" for net in part.nets]
-    tap = min(nets.intersection(taps) or nets - set(circuit.supplies))
+    tap = min(nets.intersection(circuit.port_names("output")) or nets - set(circuit.supplies))
     names = {tap: "ring"} | {rail: f"ring_{rail}" for rail in circuit.supplies if rail in nets}
     ports = tuple(
         Port(name=name, kind="output" if net == tap else "supply", volts=circuit.supplies.get(net))

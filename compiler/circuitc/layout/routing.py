@@ -142,7 +142,9 @@ def _on_tracks(runs: dict[Key, Box], floor: int, rules: Rules) -> tuple[dict[Key
         # Wide bridges carry current, and so lie nearest the pins that feed it.
         keys = sorted(keys, key=lambda key: runs[key].height == rules.wire)
         boxes = (runs[key].moved(-whole.left, 0) for key in keys)
-        spans = [(b.left // rules.drop, (b.right + rules.space[BRIDGE]) // rules.drop) for b in boxes]
+        spans = [
+            (b.left // rules.drop, (b.right + rules.space[BRIDGE]) // rules.drop) for b in boxes
+        ]
         return dict(zip(keys, first_fit([bits(*span) for span in spans]), strict=True))
 
     orders = sorted(runs, key=crossing), sorted(runs, key=runs.__getitem__)

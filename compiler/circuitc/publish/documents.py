@@ -1,6 +1,5 @@
 """The files that need the verdict: the datasheet and, for a design that passed, the lab package."""
 
-from importlib import import_module
 from typing import Any
 
 from circuitc.circuit.design import Design
@@ -18,8 +17,6 @@ def documents(
     files: dict[str, bytes],
 ) -> dict[str, bytes]:
     made = {"report.html": page(design, vectors, report, files).encode()}
-    if design.oscillation:
-        made |= import_module("circuitc.publish.onn").extra_files(design)
     if layout and report["passed"]:
         made["lab.zip"] = lab_package(design, layout, vectors, report, files)
     return made

@@ -32,6 +32,7 @@ def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             "yield",
             f"{made['share']:.1%} of {made['instances']} reach {made['accuracy']:.3f} ({interval})",
         )
+    yield from _oscillator_lines(report)
     for label, key, unit in (("power", "power_w", "W"), ("settling", "settling_s", "s")):
         if report.get(key) is not None:
             yield label, pretty(report[key], unit)
@@ -42,6 +43,21 @@ def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             "parts",
             ", ".join(f"{count:,} {kind}{'s' * (count != 1)}" for kind, count in parts.items()),
         )
+
+
+def _oscillator_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if "mse" in report:
+        yield "recall", f"mean squared error {report['mse']:.4f}"
+    if "frequency_hz" not in report:
+        return
+    counts, rows, lock = report["parameters"], report["rows"], report["time_to_lock_s"]
+    yield "scored", f"{rows['test']:,} test rows, and {rows.get('ngspice', 0)} of them in ngspice"
+    size = f"{counts['rings']:,} at {pretty(report['frequency_hz'], 'Hz')}"
+    yield "rings", f"{size}, with {counts['couplings']:,} resistors between them"
+    if head := counts["head_off_circuit"]:
+        yield "head", f"{head:,} digital weights in head.json, which are off the circuit"
+    yield "locking", f"{pretty(lock, 's')} for the median row" if lock else "most rows never lock"
+    yield "energy", f"{pretty(report['energy_j'], 'J')} for an answer"
 
 
 def check_lines(report: Mapping[str, Any], every: bool) -> Iterator[tuple[str, str]]:

@@ -35,7 +35,9 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
         bench = Bench(design)
     except NotRingsError as error:
         skipped = Check("skipped", "mend the netlist first")
-        return Verdict({"rings": judged("not solved", [f"netlist.sp: {error}"]), "ngspice": skipped})
+        return Verdict(
+            {"rings": judged("not solved", [f"netlist.sp: {error}"]), "ngspice": skipped}
+        )
     reading, rows = bench.measure(vectors.inputs), np.arange(len(vectors.labels))
     written = _agreement(bench, reading, vectors.outputs, rows, "the file")
     verdict = Verdict({"vectors": written}, _interface(bench) | _timing(bench, vectors, reading))
@@ -61,6 +63,7 @@ def _interface(bench: Bench) -> dict[str, Any]:
         "readout_window_s": [end - window, end],
         "phase_margin_rad": oscillation.margin,
         "parameters": {
+            "rings": len({part.group for part in bench.design.circuit.parts}),
             "couplings": sum(part.role == "coupling" for part in resistors),
             "drives": len(bench.ports) + len(oscillation.clocks),
             "head_off_circuit": int(head),
@@ -118,7 +121,11 @@ def _recall(bench: Bench, vectors: Vectors, reading: Reading) -> dict[str, Any]:
     def recall(share: float) -> dict[str, float]:
         phases = bench.measure(np.pi * np.where(luck < share, 1 - clean, clean)).phases
         right = float(np.mean(decide(design, phases) == labels))
-        return {"flipped": share, "mse": recall_error(oscillation, phases, labels), "accuracy": right}
+        return {
+            "flipped": share,
+            "mse": recall_error(oscillation, phases, labels),
+            "accuracy": right,
+        }
 
     return {
         "mse": recall_error(oscillation, reading.phases, vectors.labels),

@@ -8,7 +8,7 @@ from circuitc.spec.settings import AnyCase, OneOrMore, RelativePath, Settings
 from circuitc.spec.units import Positive, Seconds
 
 Architecture = Literal["memory", "binary", "feedforward", "winner_take_all", "head", "layered"]
-Steps = Annotated[int, Field(ge=0, le=1_000_000)]
+_MOST_STEPS = 1_000_000
 
 
 class Onn(Settings):
@@ -22,16 +22,16 @@ class Onn(Settings):
     patterns: RelativePath | None = None
     """A folder with one image for a memory to recall for each class, named after the class."""
     taps: Annotated[OneOrMore[Annotated[int, Field(ge=1)]], Field(min_length=1)] = (3, 2, 4)
-    """A coupling is one resistor from each of these nodes to the other ring's first tap."""
+    """A coupling is one resistor from each of these nodes to the other ring's node 3."""
     hidden: Annotated[int, Field(ge=1, le=256)] | None = None
     """Hidden rings of a `layered` network, or hidden neurons of a digital `head`."""
     resistors: Annotated[int, Field(ge=1)] | None = None
     """Most resistors between rings; training drops the weakest."""
     time: Annotated[Seconds, Positive] | None = None
     """From power-up to the end of the readout."""
-    steps: Steps | None = None
+    steps: Annotated[int, Field(ge=10, le=_MOST_STEPS)] | None = None
     """Training steps on the phase model."""
-    tuning_steps: Steps | None = None
+    tuning_steps: Annotated[int, Field(ge=0, le=_MOST_STEPS)] | None = None
     """Training steps on the circuit's own equations, after those."""
     images: Annotated[int, Field(ge=1, le=100_000)] = 1000
     """Most test rows to score."""

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from torch import nn
@@ -51,12 +52,12 @@ def untrained(problem: Problem) -> Learner:
 
 def stages(problem: Problem) -> list[Stage]:
     recipe, response = problem.recipe, problem.response
-    common = {"conditions": problem.conditions, "periods": recipe.periods}
+    common: dict[str, Any] = {"conditions": problem.conditions, "periods": recipe.periods}
     phases = partial(PhaseModel, response=response, ring=problem.ring, **common)
     circuit = partial(CircuitModel, kit=problem.kit, frequency=response.frequency, **common)
-    most = recipe.resistors or len(problem.network.sources)
+    limits = (recipe.resistors or len(problem.network.sources), problem.most_input_rings)
     return [
-        Stage("Training on phases", phases, recipe.steps, recipe.batch, recipe.rate, most),
+        Stage("Training on phases", phases, recipe.steps, recipe.batch, recipe.rate, *limits),
         Stage(
             "Tuning on the circuit",
             circuit,
@@ -79,7 +80,9 @@ def design_of(problem: Problem, learner: Learner) -> Design:
             continue
         pad = problem.inputs[feature]
         turned = {key: float(getattr(pad, key) + phase) for key in ("offset", "min", "max")}
-        inputs.append(pad.model_copy(update={"port": port, "amplitude": float(amplitude), **turned}))
+        inputs.append(
+            pad.model_copy(update={"port": port, "amplitude": float(amplitude), **turned})
+        )
 
     ports, classes = output_ports(network), problem.dataset.classes
     names_classes = problem.architecture in ("feedforward", "winner_take_all", "layered")

@@ -19,7 +19,6 @@ from circuitc.sim.onn.transient import STEPS_PER_PERIOD, Checkpoint, Transient, 
 from circuitc.sim.variation import draw
 
 
-
 class CircuitModel:
     """Output phases against the reference, with their gradient by conductances and drives."""
 
@@ -72,7 +71,9 @@ class CircuitModel:
     ) -> Transient:
         """With a fresh printed instance in each lane."""
         circuit, conditions = self.equations.circuit, self.equations.conditions
-        prints = draw(circuit, self.kit, conditions, 1 if conditions == Conditions() else LANES, rng)
+        prints = draw(
+            circuit, self.kit, conditions, 1 if conditions == Conditions() else LANES, rng
+        )
         hertz = drive_frequency(self.equations, siemens, prints, REFERENCE_PORT, self.frequency)
         numbers = system(self.equations, siemens, amperes, prints, hertz, self.steps)
         return Transient(numbers, phases, self.probes)
@@ -93,16 +94,16 @@ class _Run(torch.autograd.Function):
             return transient, checkpoints, transient.phasors(start, model.periods, kept)
 
         ctx.model, ctx.runs = model, on_all_cores(simulate, range(len(luck)))
-        return torch.tensor(np.hstack([phasors[1 - WINDOW:].sum(0) for _, _, phasors in ctx.runs]))
+        return torch.tensor(np.hstack([phasors[1 - WINDOW :].sum(0) for _, _, phasors in ctx.runs]))
 
     @staticmethod
-    def backward(ctx: Any, by_readout: Any) -> Any:  # type: ignore[override]
+    def backward(ctx: Any, by_readout: Any) -> Any:
         model, by_blocks = ctx.model, by_readout.resolve_conj().numpy()
 
         def carry_back(block: int) -> np.ndarray:
             transient, checkpoints, phasors = ctx.runs[block]
             by_phasors = np.zeros_like(phasors)
-            by_phasors[1 - WINDOW:] = by_blocks[:, block * LANES : (block + 1) * LANES]
+            by_phasors[1 - WINDOW :] = by_blocks[:, block * LANES : (block + 1) * LANES]
             return transient.gradient(checkpoints, by_phasors)
 
         by_image = np.hstack(on_all_cores(carry_back, range(len(ctx.runs))))

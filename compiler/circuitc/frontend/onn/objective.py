@@ -6,8 +6,8 @@ from torch import nn
 
 from circuitc.circuit.oscillation import Layer
 
-_SHARPNESS = 6.0
-"""From the cosine of a phase to a logit. Kept low, so that outputs must swing widely."""
+_SHARPNESS = 15.0
+"""From the cosine of a phase to a logit."""
 
 
 class Recall(nn.Module):

@@ -76,7 +76,8 @@ class PhaseModel:
         tolerance = self.conditions.tolerance
         conductance = conductance / _tensor(1 + tolerance * rng.uniform(-1, 1, len(conductance)))
         locked = self._locked(drives.detach().numpy(), phases, detuning)
-        start = rng.uniform(-np.pi, np.pi, (len(self.moving), phases.shape[1]))
+        # From anywhere at all, a ring would spend most of the few steps just turning round.
+        start = locked[self.moving] + rng.uniform(-1, 1, (len(self.moving), phases.shape[1]))
         # An answer that holds at any time from halfway on is one that has locked.
         steps = rng.integers(self.steps // 2, self.steps + 1)
         final = _Settle.apply(
@@ -90,7 +91,9 @@ class PhaseModel:
         """The phase at which each ring would lock to its drive alone."""
         pull = self.ring.sensitivity[0, 0] / self.step
         reach = abs(pull) * np.maximum(abs(drives), np.finfo(f32).tiny ** 0.5)[:, None]
-        return phases + np.angle(drives / pull)[:, None] + np.arcsin(np.clip(detuning / reach, -1, 1))
+        return (
+            phases + np.angle(drives / pull)[:, None] + np.arcsin(np.clip(detuning / reach, -1, 1))
+        )
 
     def _forcing(
         self,
@@ -102,14 +105,18 @@ class PhaseModel:
         """The steady current into each moving ring, by harmonic, real and imaginary part."""
         network, moving = self.network, self.moving
         forcing = torch.zeros(len(moving), len(self.ring.harmonics), 2, phases.shape[1])
-        sines = drives[moving, None] * torch.polar(torch.ones(()), _tensor(phases[moving] - np.pi / 2))
+        sines = drives[moving, None] * torch.polar(
+            torch.ones(()), _tensor(phases[moving] - np.pi / 2)
+        )
         forcing[:, 0] = torch.view_as_real(sines).transpose(1, 2)
         if not len(self.steady):
             return forcing
         places = self.slot[network.targets] * network.rings + network.sources
         outlets = len(self.ring.waveform)
         siemens = torch.zeros(len(moving) * network.rings * outlets).index_add(
-            0, torch.tensor((places * outlets + self.outlets)[self.steady]), conductance[self.steady]
+            0,
+            torch.tensor((places * outlets + self.outlets)[self.steady]),
+            conductance[self.steady],
         )
         for h, harmonic in enumerate(self.ring.harmonics):
             waveform = torch.view_as_real(torch.tensor(self.ring.waveform[:, h]))
@@ -142,8 +149,9 @@ class _Settle(torch.autograd.Function):
             phases, currents = zeros(steps + 1, len(start)), zeros(steps + 1, *rows)
             pulls = zeros(steps, len(start), 3)
             phases[0] = start[:, at : at + LANES]
-            steady = _block(forcing.detach().numpy(), at), _block(detuning, at)
-            phase_kernel.advance(ring, links, *steady, phases, currents, pulls, zeros(2, *rows))
+            steady, drift = _block(forcing.detach().numpy(), at), _block(detuning, at)
+            scratch = zeros(2, *rows)
+            phase_kernel.advance(ring, links, steady, drift, phases, currents, pulls, scratch)
             return phases, currents, pulls
 
         paths = on_all_cores(settle, range(0, start.shape[1], LANES))
@@ -151,7 +159,7 @@ class _Settle(torch.autograd.Function):
         return torch.tensor(np.hstack([phases[-1] for phases, *_ in paths]))
 
     @staticmethod
-    def backward(ctx: Any, by_final: Any) -> Any:  # type: ignore[override]
+    def backward(ctx: Any, by_final: Any) -> Any:
         ring, links, paths, rows, forcing_rows = ctx.run
 
         def carry_back(block: int) -> tuple[np.ndarray, np.ndarray]:

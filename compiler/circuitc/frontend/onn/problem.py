@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from circuitc.circuit.design import Input, drive
-from circuitc.circuit.graph import MAX_PARTS
+from circuitc.circuit.graph import MAX_PARTS, MAX_PORTS
 from circuitc.circuit.oscillation import MAX_PERIODS, MIN_PERIODS
 from circuitc.data.dataset import Dataset, Rows
 from circuitc.errors import InputError
 from circuitc.frontend.onn import architectures, patterns
 from circuitc.frontend.onn.recipe import RECIPES, Recipe
 from circuitc.frontend.onn.response import Response, measure
-from circuitc.middle.onn.network import Network
+from circuitc.middle.onn.network import CLOCK, Network
 from circuitc.process.area import circuit_area, require_room, resistor_area, transistor_area
 from circuitc.process.conditions import Conditions, resolve
 from circuitc.process.kit import Kit
@@ -59,7 +59,9 @@ class Problem:
         if self.settings.time:
             given["periods"] = round(self.settings.time * self.response.frequency)
             if not MIN_PERIODS <= given["periods"] <= MAX_PERIODS:
-                ends = (pretty(n / self.response.frequency, "s") for n in (MIN_PERIODS, MAX_PERIODS))
+                ends = (
+                    pretty(n / self.response.frequency, "s") for n in (MIN_PERIODS, MAX_PERIODS)
+                )
                 message = "must lie from {} to {} for the kit's ring".format(*ends)
                 raise self.task.error("network.time", message)
         return replace(RECIPES[self.architecture], **given)
@@ -103,6 +105,12 @@ class Problem:
         return network
 
     @property
+    def most_input_rings(self) -> int:
+        """Each needs a port, and so does each clock, output and rail."""
+        clocks, outputs = (self.network.features == CLOCK).sum(), len(self.network.outputs) + 1
+        return int(MAX_PORTS - clocks - outputs - len(self.kit.rails))
+
+    @property
     def _coupling(self) -> str:
         asked, is_image = self.settings.coupling, self.dataset.image_shape is not None
         if asked == "neighbors" and not is_image:
@@ -118,6 +126,9 @@ class Problem:
             size = f"{network.rings:,} rings and {candidates:,} resistors between them"
             limits = f"{MAX_CANDIDATES:,} such resistors and {MAX_PARTS:,} parts"
             raise self.task.error("network", f"needs {size}, past the limit of {limits}; {remedy}")
+        if self.architecture == "memory" and 2 * network.rings + len(self.kit.rails) > MAX_PORTS:
+            cause = f"a memory has two ports for each pixel, and the limit is {MAX_PORTS:,}"
+            raise self.task.error("data.resize", f"{cause}; use a smaller size")
         if not (self.kit.geometry and (inverter := self.ring.printed)):
             return
         kit, pads = self.kit, network.rings + len(network.outputs) + 3
@@ -133,4 +144,7 @@ def pose(task: Task, kit: Kit, dataset: Dataset) -> Problem:
     assert isinstance(task.network, Onn)
     if not kit.ring:
         raise task.error("pdk", f"the kit {kit.name} has no ring for an ONN; use egt or ideal_ring")
+    for effect in ("sensor_noise", "source_resistance"):
+        if getattr(task.variation, effect):
+            raise task.error(f"variation.{effect}", "applies to a pNN's input volts; remove it")
     return Problem(task, task.network, kit, kit.ring, dataset)

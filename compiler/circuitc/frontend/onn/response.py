@@ -1,4 +1,4 @@
-"""What the kit's own ring does: its frequency, its waveforms, and how a current shifts its phase."""
+"""The kit's own ring: its frequency, its waveforms, and how a current shifts its phase."""
 
 from dataclasses import dataclass, replace
 
@@ -74,7 +74,9 @@ def _lone_rings(kit: Kit, tapping: Tapping, count: int = 1) -> Equations:
 
 def _frequency(ring: Equations, guess: float) -> float:
     instance = nominal(ring.circuit, ring.kit)
-    [frequency] = free_frequency(ring, ring.conductance, instance, REFERENCE_PORT, guess, _FINE_STEPS)
+    [frequency] = free_frequency(
+        ring, ring.conductance, instance, REFERENCE_PORT, guess, _FINE_STEPS
+    )
     if not np.isfinite(frequency):
         raise InputError(
             f'kit "{ring.kit.name}": ring: does not oscillate; give its inverter more gain, '
@@ -126,7 +128,9 @@ def _phase_response(numbers: System, cycle: np.ndarray) -> np.ndarray:
         return np.concatenate([transient.phasors(block.T, 4)[-1, 0] for block in blocks])
 
     kicks = kick * np.eye(ring.nodes)
-    return np.array([np.angle(settled(cycle + k) / settled(cycle - k)) for k in kicks]).T / (2 * kick)
+    return np.array([np.angle(settled(cycle + k) / settled(cycle - k)) for k in kicks]).T / (
+        2 * kick
+    )
 
 
 def _detuning(kit: Kit, tapping: Tapping, conditions: Conditions, frequency: float) -> float:

@@ -17,8 +17,9 @@ from circuitc.progress import Progress
 Model = Callable[[torch.Tensor, torch.Tensor, np.ndarray, np.random.Generator], torch.Tensor]
 
 SECONDS_BETWEEN_SAVES = 10.0
-_PRUNING = np.linspace(0.3, 0.7, 9)
-"""When couplings are dropped, as shares of a stage."""
+_RING_PRUNING = np.linspace(0.04, 0.2, 5)
+_RESISTOR_PRUNING = np.linspace(0.3, 0.7, 9)
+"""When parts are dropped, as shares of a stage."""
 _DRIVE_RATE = 0.1
 _HEAD_RATE = 0.1
 """These two are against the couplings' rate."""
@@ -32,7 +33,8 @@ class Stage:
     batch: int
     rate: float
     resistors: int | None = None
-    """Prune down to this many."""
+    input_rings: int | None = None
+    """Prune down to so many of each."""
 
 
 class Learner(nn.Module):
@@ -45,10 +47,14 @@ class Learner(nn.Module):
         weights, features = self.weights, self.weights.network.features
         by_ring = np.where(features[:, None] >= 0, drive.T[features.clip(min=0)], 0)
         conductance = weights.conductance()
-        return model(conductance, weights.drives(conductance), by_ring, rng) - weights.reference_phase
+        return (
+            model(conductance, weights.drives(conductance), by_ring, rng) - weights.reference_phase
+        )
 
     def loss(self, model: Model, rows: Rows, rng: np.random.Generator) -> torch.Tensor:
-        return self.objective(self.phases(model, rows.values, rng), torch.tensor(rows.labels).long())
+        return self.objective(
+            self.phases(model, rows.values, rng), torch.tensor(rows.labels).long()
+        )
 
 
 def sample(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
@@ -65,14 +71,22 @@ def fit(
     """
     weights = learner.weights
     shares = (1, _DRIVE_RATE, _HEAD_RATE)
-    groups = [[weights.strengths], [weights.amplitudes, weights.biases, weights.reference_phase], list(learner.objective.parameters())]
+    groups = [
+        [weights.strengths],
+        [weights.amplitudes, weights.biases, weights.reference_phase],
+        list(learner.objective.parameters()),
+    ]
     optimizer = torch.optim.Adam([{"params": group} for group in groups], betas=(0.9, 0.99))
     first = _resume(checkpoint, learner, optimizer)
-    budgets, model, saved = _budgets(stage, len(weights.alive)), None, time.monotonic()
+    rings = _budgets(stage.steps * _RING_PRUNING, int(weights.is_input.sum()), stage.input_rings)
+    resistors = _budgets(stage.steps * _RESISTOR_PRUNING, len(weights.alive), stage.resistors)
+    model, saved = None, time.monotonic()
     for step in range(first, stage.steps):
-        if step in budgets:
-            weights.prune(budgets[step])
-        if model is None or step in budgets:
+        if step in rings:
+            weights.keep_inputs(rings[step])
+        if step in resistors:
+            weights.prune(resistors[step])
+        if model is None or step in rings or step in resistors:
             model = stage.model(weights.as_network())
         warmth = min(1, (step + 1) / 10) * (1 + np.cos(np.pi * step / stage.steps)) / 2
         for group, share in zip(optimizer.param_groups, shares, strict=True):
@@ -90,19 +104,19 @@ def fit(
 
 
 def _equalize(learner: Learner) -> None:
-    """A ring that starts on a knife's edge gives a huge gradient; let no batch outweigh another."""
+    """Let no batch outweigh another."""
     gradients = [p.grad.nan_to_num_(0, 0, 0) for p in learner.parameters() if p.grad is not None]
     size = torch.stack([gradient.norm() for gradient in gradients]).norm()
     for gradient in gradients:
         gradient /= size.clamp(min=1e-20)
 
 
-def _budgets(stage: Stage, candidates: int) -> dict[int, int]:
-    """How many couplings may remain, at each step that drops some."""
-    if stage.resistors is None:
+def _budgets(steps: np.ndarray, candidates: int, most: int | None) -> dict[int, int]:
+    """How many parts may remain, at each step that drops some."""
+    if not (most and candidates):
         return {}
-    counts = np.geomspace(candidates, min(stage.resistors, candidates), len(_PRUNING))
-    return {int(at * stage.steps): round(n) for at, n in zip(_PRUNING, counts, strict=True)}
+    counts = np.geomspace(candidates, min(most, candidates), len(steps))
+    return {int(step): round(count) for step, count in zip(steps, counts, strict=True)}
 
 
 def _save(path: Path, learner: Learner, optimizer: torch.optim.Optimizer, step: int) -> None:

@@ -44,6 +44,7 @@ class Weights(nn.Module):
         self.unit = torch.tensor(fair_share[network.ends].min(axis=0)).float()
         is_input = network.features != CLOCK
         mean = np.where(is_input, mean_input[network.features] * network.drives, 0)
+        self.spread = torch.tensor(1 - abs(mean) ** 2).float().clamp(min=0).sqrt()
         self.mean_pull = _complex(response.relay[network.taps - 1] * mean[network.sources])
         axis = _axes(network, response.relay[network.tapping.taps[0] - 1])
         self.axis = _complex(axis)
@@ -89,7 +90,9 @@ class Weights(nn.Module):
         in most images, so that pull would otherwise swamp the signal at every change of a coupling.
         """
         targets = torch.tensor(self.network.targets)[self.alive]
-        mean = torch.zeros_like(self.axis).index_add(0, targets, conductance * self.mean_pull[self.alive])
+        mean = torch.zeros_like(self.axis).index_add(
+            0, targets, conductance * self.mean_pull[self.alive]
+        )
         clocks = self.bias_unit * self.axis * torch.view_as_complex(self.biases) - mean
         clocks = clocks / (clocks.abs() / self.ring.max_drive).clamp(min=1)
         inputs = self.amplitudes * self.axis.new_tensor(self.network.drives) * self.ring.max_drive
@@ -101,6 +104,16 @@ class Weights(nn.Module):
         self.strengths.clamp_(0, self.strongest)
         self.amplitudes.clamp_(0, 1)
         self.amplitudes[REFERENCE] = _FIRST_AMPLITUDE
+
+    @torch.no_grad()
+    def keep_inputs(self, most: int) -> None:
+        """Cut off all input rings but those that tell the outputs most."""
+        sources, targets = torch.tensor(np.array([self.network.sources, self.network.targets]))
+        onward = self.conductance() * ~self.is_input[targets[self.alive]]
+        told = torch.zeros_like(self.spread).index_add(0, sources[self.alive], onward) * self.spread
+        ranking = told.where(self.is_input, -1).argsort(descending=True, stable=True)
+        kept = (~self.is_input).index_fill(0, ranking[:most], True)
+        self.alive &= kept[sources] & kept[targets]
 
     @torch.no_grad()
     def prune(self, most: int) -> None:

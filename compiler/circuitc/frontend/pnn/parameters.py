@@ -15,13 +15,14 @@ from circuitc.frontend.pnn.sizing import ORDER_GAP, first_sizing
 from circuitc.middle.pnn.topology import Topology
 
 
-
 class Parameters:
     def __init__(self, problem: Problem, topology: Topology) -> None:
         self.topology, self.recipe = topology, problem.recipe
         recipe = problem.recipe
         self._negation = first_sizing(problem, problem.negation.inverting, trip=0.5, slope=1)
-        self._activation = first_sizing(problem, problem.activation, recipe.first_trip, recipe.first_slope)
+        self._activation = first_sizing(
+            problem, problem.activation, recipe.first_trip, recipe.first_slope
+        )
         count, inputs = len(topology.limits), len(topology.layers[0].positive)
         columns = [column for layer in topology.layers for column in layer.columns.T]
         self.scales = slice(count, count + len(columns))
@@ -70,9 +71,7 @@ class Parameters:
             values = values.index_copy(1, large, raised.minimum(self._most[large]))
         return values
 
-    def start(
-        self, count: int, rng: np.random.Generator
-    ) -> torch.Tensor:
+    def start(self, count: int, rng: np.random.Generator) -> torch.Tensor:
         """Random crossbars whose columns rest near their activation's trip point."""
         rows = np.zeros((count, self.levels.stop))
         for layer in self.topology.layers:

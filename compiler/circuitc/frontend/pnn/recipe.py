@@ -48,7 +48,7 @@ class Recipe:
     first_trip: float = 0.35
     """The gain of an activation at the start, and the share of the swing at which it trips."""
     least_scale: float = 0.6
-    """A column's place in the conductance range, in log scale; lower leaves small weights no room."""
+    """Of a column in the conductance range, in log scale; lower leaves small weights no room."""
 
     def for_accuracy(self) -> "Recipe":
         """A second, longer try for a design that misses its required accuracy or yield."""

@@ -40,7 +40,9 @@ def first_sizing(problem: Problem, cell: Cell, trip: float, slope: float) -> Fir
     wanted = _normalised(np.tanh(2 * direction * slope * (_SWEEP - trip)))
     best = np.full(len(rig.topology.limits), 0.5)
     for reach in _REACHES:
-        places = np.vstack([best, rng.uniform(best - reach, best + reach, (_TRIALS, len(best)))]).clip(0, 1)
+        places = np.vstack(
+            [best, rng.uniform(best - reach, best + reach, (_TRIALS, len(best)))]
+        ).clip(0, 1)
         curves, watts, droop = rig.sweep(places)
         misfit = np.sqrt(np.mean((_normalised(curves) - wanted) ** 2, axis=1))
         misfit += (_LEAST_SWING - np.ptp(curves, axis=1)).clip(min=0)
@@ -73,7 +75,7 @@ class _Rig:
         return least * (most / least) ** places
 
     def sweep(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each sizing's curve in swings, its power, and how far its input current pulls a column."""
+        """Each sizing's curve in swings, its power, and how far its input pulls a column."""
         bench, swing = self._bench, np.ptp(self._swing)
         nominal = by_circuit(self.topology, bench, self.values(places))
         by_lane = bench.factors(bench.as_drawn)[..., None].repeat(LANES, 2).astype(np.float32)

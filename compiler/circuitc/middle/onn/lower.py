@@ -128,7 +128,9 @@ def _resistors(
 ) -> Iterator[Part]:
     values, shapes = printable(kit, 1 / np.maximum(siemens, 1 / ends[1]), ends)
     for (ring, nets), ohms, shape in zip(places, values, shapes, strict=True):
-        yield Resistor(name="R0", nets=nets, ohms=ohms, shape=shape, role=role, group=f"ring {ring}")
+        yield Resistor(
+            name="R0", nets=nets, ohms=ohms, shape=shape, role=role, group=f"ring {ring}"
+        )
 
 
 def _numbered(parts: list[Part]) -> Iterator[Part]:

@@ -61,8 +61,9 @@ class Network:
     def ends(self) -> np.ndarray:
         """The loaded nodes at the ends of each resistor. A buffer bears any load, and is none."""
         nodes = sorted(self.tapping.loads)
-        ends = [(self.targets, INLET), (self.sources, self.taps)][: 1 if self.tapping.one_way else 2]
-        return np.array([rings * len(nodes) + np.searchsorted(nodes, node) for rings, node in ends])
+        inlets = self.targets * len(nodes) + nodes.index(INLET)
+        taps = self.sources * len(nodes) + np.searchsorted(nodes, self.taps)
+        return np.array([inlets] if self.tapping.one_way else [inlets, taps])
 
     def incidence(self) -> sparse.csr_array:
         """From the resistors' conductances to what they put on each loaded node."""
@@ -84,5 +85,12 @@ def uncoupled(tapping: Tapping, features: list[int]) -> Network:
     """Rings with no resistor between them. All but the first are outputs."""
     none, rings = np.zeros(0, int), len(features)
     return Network(
-        tapping, np.array(features), np.ones(rings, complex), np.arange(1, rings), none, none, none, np.zeros(0)
+        tapping,
+        np.array(features),
+        np.ones(rings, complex),
+        np.arange(1, rings),
+        none,
+        none,
+        none,
+        np.zeros(0),
     )

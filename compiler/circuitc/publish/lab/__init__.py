@@ -20,7 +20,7 @@ from circuitc.process.kit import Kit
 from circuitc.publish.lab.sheet import Step, lab_sheet, print_steps
 from circuitc.rendering import render
 
-_PASSED_ON = ("layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv")
+_PASSED_ON = ("layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv", "head.json")
 _SWEEP_STEPS = 20
 
 

@@ -10,12 +10,12 @@ from circuitc.sim.bench import Bench
 from circuitc.sim.variation import draw
 
 _PRINTS = 200
-_MOST_ROWS = 10
+MOST_ROWS = 10
 
 
 @dataclass(frozen=True)
 class BenchTest:
-    """Each array has a row for each test; volts have a column for each port."""
+    """Each array has a row for each test; volts or phases have a column for each port."""
 
     rows: list[int]
     inputs: np.ndarray
@@ -25,7 +25,7 @@ class BenchTest:
     """95% of prints lie between these."""
     winners: np.ndarray
     agreeing: np.ndarray
-    """The share of prints with the same highest output."""
+    """The share of prints with the same answer."""
     prints: int = _PRINTS
 
 
@@ -35,7 +35,7 @@ def bench_test(design: Design, vectors: Vectors) -> BenchTest:
     leads = ranked[:, -1] - ranked[:, -2:][:, 0]
     winners = vectors.outputs.argmax(axis=1)
     best_first = np.lexsort((-leads, winners != vectors.labels))
-    rows = best_first[np.unique(winners[best_first], return_index=True)[1]][:_MOST_ROWS]
+    rows = best_first[np.unique(winners[best_first], return_index=True)[1]][:MOST_ROWS]
 
     circuit, rng = design.circuit, np.random.default_rng(design.seed)
     prints = draw(circuit, design.kit, design.conditions, _PRINTS, rng)

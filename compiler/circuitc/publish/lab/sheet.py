@@ -12,6 +12,7 @@ from circuitc.circuit.vectors import Vectors
 from circuitc.layout import Layout
 from circuitc.process.geometry import NOTES, Layer
 from circuitc.publish.lab.bench import bench_test
+from circuitc.publish.lab.phases import phase_test
 from circuitc.rendering import render
 
 
@@ -58,7 +59,7 @@ def lab_sheet(
         sheet=(metres(last_x + die.right), metres(last_y + die.top)),
         positions=layout.positions,
         pins=_pins(design, layout),
-        bench=bench_test(design, vectors) if design.network == "pnn" else None,
+        bench=(phase_test if design.oscillation else bench_test)(design, vectors),
         text=_as_text,
         mm=lambda metres: f"{round(metres * 1e3, 2):g}",
     )

@@ -3,7 +3,6 @@
 import base64
 from collections import defaultdict
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any
 
 from circuitc.circuit.design import Design
@@ -11,6 +10,7 @@ from circuitc.circuit.vectors import Vectors
 from circuitc.process.kit import Kit, Mark
 from circuitc.publish.page.charts import cell_families, yield_histogram
 from circuitc.publish.page.network import draw_network
+from circuitc.publish.page.oscillators import examples, waveforms_and_locking
 from circuitc.rendering import render
 
 
@@ -19,6 +19,7 @@ def page(
 ) -> str:
     """A build that failed early has few figures, and its page shows those that it has."""
     accuracy, copies = report.get("accuracy", {}), report.get("instance_accuracy", ())
+    own: dict[str, Any]
     if design.network == "pnn":
         own = {
             "network": draw_network(design),
@@ -26,9 +27,8 @@ def page(
             "power_by_job": _power_by_job(report["power_by_part"]),
         }
     else:
-        own = {
-            "oscillators": import_module("circuitc.publish.onn").section(design, vectors, report)
-        }
+        waveforms, locking = waveforms_and_locking(design, vectors)
+        own = {"waveforms": waveforms, "locking": locking, "examples": examples(design, vectors)}
     return render(
         "report/page.html.j2",
         design=design,

@@ -33,7 +33,7 @@ class Bench:
         assert design.oscillation
         self.design, self.oscillation = design, design.oscillation
         clocks = self.oscillation.clocks
-        self.ports = [source.port for source in (*design.inputs, *clocks)]
+        self.ports = [pad.port for pad in design.inputs] + [clock.port for clock in clocks]
         self.amplitudes = np.array(
             [pad.amplitude or 0.0 for pad in design.inputs] + [clock.amplitude for clock in clocks]
         )
@@ -42,7 +42,10 @@ class Bench:
         self.nominal = self._system(nominal(design.circuit, design.kit), self.oscillation.frequency)
 
     def measure(self, drive: np.ndarray) -> Reading:
-        return _joined(on_all_cores(lambda rows: self._read(self.nominal, drive, rows), blocks(len(drive))), len(drive))
+        return _joined(
+            on_all_cores(lambda rows: self._read(self.nominal, drive, rows), blocks(len(drive))),
+            len(drive),
+        )
 
     def on_fresh_prints(self, drive: np.ndarray) -> Reading:
         """Every row on a printed instance of its own."""
@@ -54,7 +57,9 @@ class Bench:
 
     def on_one_print(self, drive: np.ndarray, instance: int) -> Reading:
         printed = self._printed(1, (2, instance))
-        return _joined([self._read(printed, drive, rows) for rows in blocks(len(drive))], len(drive))
+        return _joined(
+            [self._read(printed, drive, rows) for rows in blocks(len(drive))], len(drive)
+        )
 
     def source_phases(self, drive: np.ndarray) -> np.ndarray:
         """For each row, the phase of every port that is driven."""
@@ -63,9 +68,13 @@ class Bench:
 
     def start(self, row: int) -> np.ndarray:
         """The volts on each node, for each lane of the row's block."""
-        return random_start(self.equations, np.random.default_rng([self.design.seed, 0, row // LANES]))
+        return random_start(
+            self.equations, np.random.default_rng([self.design.seed, 0, row // LANES])
+        )
 
-    def transient(self, drive: np.ndarray, nets: list[str], numbers: System | None = None) -> Transient:
+    def transient(
+        self, drive: np.ndarray, nets: list[str], numbers: System | None = None
+    ) -> Transient:
         """For the first block of rows."""
         phases = self.source_phases(drive[blocks(len(drive))[0]]).T
         return Transient(numbers or self.nominal, phases, self.equations.probes(nets))

@@ -62,7 +62,9 @@ class Equations:
         return np.array([self.node_of[net] for net in nets], np.uint32)
 
 
-def equations(circuit: Circuit, kit: Kit, conditions: Conditions, driven: Sequence[str]) -> Equations:
+def equations(
+    circuit: Circuit, kit: Kit, conditions: Conditions, driven: Sequence[str]
+) -> Equations:
     """The equations of a circuit with a sine current into each of the `driven` ports."""
     stages, buffers = _stages_and_buffers(circuit, kit)
     own = {stage.nets[0]: node for node, stage in enumerate(stages)}

@@ -52,7 +52,11 @@ def is_retuned(conditions: Conditions) -> bool:
 
 
 def drive_frequency(
-    equations: Equations, conductance: np.ndarray, instances: Instances, reference: str, hertz: float
+    equations: Equations,
+    conductance: np.ndarray,
+    instances: Instances,
+    reference: str,
+    hertz: float,
 ) -> np.ndarray | float:
     """What the lab would drive each instance at: `hertz`, or its reference ring's own frequency."""
     if not is_retuned(equations.conditions):

@@ -23,6 +23,8 @@ Lanes = Any
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _ALIGNMENT = 4 * LANES
+_builtin: Any = intrinsic
+"""numba's annotations count the typing context among a caller's arguments."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -95,7 +97,7 @@ def _is_rows(array: Any) -> bool:
     return bool(array.dtype == types.float32 and array.layout == "C")
 
 
-@intrinsic
+@_builtin
 def load(typing: Any, array: Any, row: Any) -> Any:
     """One row of an array whose last axis is lanes, counting through all its other axes."""
 
@@ -105,7 +107,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     return (_LANES(array, row), generate) if _is_rows(array) else None
 
 
-@intrinsic
+@_builtin
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         wide = _widened(context, builder, values[2], signature.args[2])

@@ -23,10 +23,16 @@ def recall_error(oscillation: Oscillation, phases: np.ndarray, labels: np.ndarra
 def decide(design: Design, outputs: np.ndarray) -> np.ndarray:
     """The class of each row of phases, or -1 where none leads by the phase margin."""
     assert design.oscillation
-    scores = _scores(design.oscillation, outputs)
-    second, best = np.sort(scores, axis=1)[:, -2:].T
+    winners, lead = leads(design.oscillation, outputs)
     margin = 0 if design.oscillation.head else design.oscillation.margin
-    return np.where(best - second >= margin, scores.argmax(axis=1), -1)
+    return np.where(lead >= margin, winners, -1)
+
+
+def leads(oscillation: Oscillation, phases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the leading class and how far it leads."""
+    scores = _scores(oscillation, phases)
+    second, best = np.sort(scores, axis=1)[:, -2:].T
+    return scores.argmax(axis=1), best - second
 
 
 def _scores(oscillation: Oscillation, phases: np.ndarray) -> np.ndarray:

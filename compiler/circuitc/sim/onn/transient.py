@@ -60,7 +60,9 @@ def system(
     farads, shunt, strength, steepest = _nodes(equations, instances)
     count = farads.shape[1]
     factors = np.vstack([instances.conductance.T, shunt, np.ones((2 * len(drives), count))])
-    terms = np.concatenate([conductance, np.ones(equations.nodes), np.array(drives, complex).view(float)])
+    terms = np.concatenate(
+        [conductance, np.ones(equations.nodes), np.array(drives, complex).view(float)]
+    )
     siemens = equations.stamps @ (terms[:, None] * factors)
     per_period = 1 / (farads * frequency)
     fastest = _fastest_rate(equations, siemens * per_period[equations.rows], steepest * per_period)
