@@ -5,5 +5,5 @@ data:
 network:
   type: onn
   architecture: memory
-  tuning_steps: 60
+  tuning_steps: 30
 pdk: ideal_ring

@@ -8,4 +8,4 @@ network:
   architecture: binary
   steps: 500
   tuning_steps: 10
-  time: 50 ms
+  time: 25 ms

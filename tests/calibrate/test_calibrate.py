@@ -135,7 +135,7 @@ def test_spread_within_a_sheet_is_kept_apart_from_that_between_sheets():
     assert spread(deviations[:5], sheets[:5]) == (None, None)
 
 
-@pytest.mark.parametrize(("factor", "contact"), [(0.3, 0), (2.5, 0), (1, 4e-3)])
+@pytest.mark.parametrize(("factor", "contact"), [(0.15, 0), (2.5, 0), (1, 4e-3)])
 def test_ranges_are_narrowed_to_what_the_measured_inks_draw(tmp_path, bars, factor, contact):
     measured = bars.assign(resistance=factor * bars.resistance + 2 * contact / bars.width)
     calibrate("egt", tmp_path / "lab", resistors=saved(measured, tmp_path))

@@ -1,7 +1,7 @@
 """What a calibration changes in a kit, key by key."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from circuitc.errors import InputError
 from circuitc.process.cells import RESISTOR_SLOTS, Range
 from circuitc.process.kit import Basis, Kit
 from circuitc.process.printable import resistor_values
+from circuitc.process.ring import Ring, load_range
 from circuitc.spec.document import Key
 
 _UNITS = {"current": "A", "threshold": "V", "softness": "V", "off_conductance": "S"}
@@ -88,7 +89,8 @@ def range_changes(kit: Kit, fits: Mapping[str, InkFit]) -> Iterator[Change]:
     if kit.crossbar:
         yield from narrowed(("crossbar", "resistance"), kit.crossbar.resistance)
     if kit.ring and kit.ring.printed:
-        yield from narrowed(("ring", "coupling"), kit.ring.coupling)
+        for change in narrowed(("ring", "coupling"), kit.ring.coupling):
+            yield from (change, *_ring_loads(kit.ring, cast(Range, change.value)))
     for name, cell in kit.cells.items():
         for index, stage in enumerate(cell.stages):
             ranges = {slot: stage.ranges[slot] for slot in RESISTOR_SLOTS if slot in stage.ranges}
@@ -97,6 +99,14 @@ def range_changes(kit: Kit, fits: Mapping[str, InkFit]) -> Iterator[Change]:
                 above = [1.1 * starts[small] for large, small in stage.larger if large == slot]
                 key = ("cells", name, "stages", index, slot)
                 yield from narrowed(key, ends, max(above, default=0))
+
+
+def _ring_loads(ring: Ring, coupling: Range) -> Iterator[Change]:
+    least, most = load_range(coupling)
+    for key in ("inlet_load", "tap_load"):
+        ohms = getattr(ring, key)
+        if (within := min(max(ohms, 1.01 * least), 0.99 * most)) != ohms:
+            yield Change(("ring", key), within, "Ω", "moved to suit the couplings", "fitted")
 
 
 def _span(kit: Kit, ink: str) -> Range:

@@ -68,7 +68,8 @@ def fit_transistor(points: pd.DataFrame, start: TransistorModel, place: str) -> 
     working = [device for device in devices if device.misfit <= _MOST_MISFIT]
     if 2 * len(working) <= len(devices):
         cause = f"only {len(working)} of {len(devices)} devices behave like an n-type transistor"
-        raise fault(place, cause, "check the columns and their signs, and name each `coupon`")
+        remedy = f"check the columns and their signs, name each `coupon`, and {_SWEEP_ADVICE}"
+        raise fault(place, cause, remedy)
     known = [device for device in working if max(device.doubt[:-1]) <= _MOST_DOUBT]
     if not known:
         doubts = zip(_BOUNDS, working[0].doubt[:-1], strict=False)

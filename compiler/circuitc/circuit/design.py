@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, JsonValue, ValidationError
@@ -56,6 +56,8 @@ class Design(Settings):
     """The name of the data's label column."""
     image_shape: tuple[int, int] | None = None
     """Rows and columns after pooling, where the features are pixels."""
+    white: Annotated[float, Field(gt=0)] | None = None
+    """A white pixel's value in the source."""
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
     margin: float = 0.0

@@ -59,9 +59,12 @@ def classify_rows(
         raise fault(table.line(others.argmax()), cause, remedy)
     if (labels < 0).all():
         raise fault(table.place, "no row has a class", f"expected {listed(classes)}")
-    reasons = {"without a label": unlabelled, "of other classes": others}
+    reasons = {
+        "without a label": (table.line(unlabelled.argmax()), unlabelled),
+        "of other classes": (table.place, others),
+    }
     return labels, [
-        f"{table.line(rows.argmax())}: left out {counted(rows.sum(), 'row')} {reason}"
-        for reason, rows in reasons.items()
+        f"{place}: left out {counted(rows.sum(), 'row')} {reason}"
+        for reason, (place, rows) in reasons.items()
         if rows.any()
     ]

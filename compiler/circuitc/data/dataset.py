@@ -32,6 +32,7 @@ class Dataset:
     features: tuple[str, ...]
     label: str | None = None
     image_shape: tuple[int, int] | None = None
+    white: float | None = None
     notes: tuple[str, ...] = ()
     """What was read, and what became of odd columns and missing values."""
     columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -39,7 +40,7 @@ class Dataset:
 
     def description(self) -> dict[str, Any]:
         """The fields of a Design that say how to read new rows."""
-        names = ("classes", "features", "columns", "label", "image_shape")
+        names = ("classes", "features", "columns", "label", "image_shape", "white")
         return {name: getattr(self, name) for name in names}
 
     def digest(self) -> str:

@@ -29,6 +29,8 @@ class Images:
     shape: Shape
     test_from: int | None = None
     """Where the set's own test images start, if it has any."""
+    white: float = 255.0
+    """What the source had for a white pixel."""
 
 
 def is_images(source: str, folder: Path) -> bool:
@@ -64,7 +66,7 @@ def from_flat(values: np.ndarray, labels: np.ndarray, resize: int | None) -> Ima
     white = 2 ** np.ceil(np.log2(values.max()))
     shape = _pooled_shape((side, side), resize, "data.resize")
     pixels = pool(np.reshape(values, (-1, side, side)), shape) / np.float32(white)
-    return Images(pixels, np.asarray(labels).astype(str), shape)
+    return Images(pixels, np.asarray(labels).astype(str), shape, white=float(white))
 
 
 def image_files(folder: Path) -> list[Path]:

@@ -28,8 +28,8 @@ def from_pictures(path: Path, shape: images.Shape) -> Table | None:
     return with_labels(_named(labelled.pixels, shape, str(path)), labelled.labels)[0]
 
 
-def from_pixel_rows(table: Table, shape: images.Shape) -> Table:
-    """Rows of pixels, scaled to 0..1 and pooled as the training images were."""
+def from_pixel_rows(table: Table, shape: images.Shape, white: float) -> Table:
+    """Rows of pixels, scaled and pooled as the training images were. 0..1 needs no scaling."""
     columns = [name for name in table.names if name != "label"]
     values = np.nan_to_num(np.column_stack([read_numbers(table, name) for name in columns]))
     side = math.isqrt(len(columns))
@@ -39,7 +39,10 @@ def from_pixel_rows(table: Table, shape: images.Shape) -> Table:
         raise fault(
             table.place, cause, "give {}×{} pixels a row, or a larger square".format(*shape)
         )
-    white = 2 ** np.ceil(np.log2(max(values.max(), 1)))
+    if values.max() > white:
+        cause = f"a pixel is {values.max():g}, and white was {white:g} in training"
+        raise fault(table.place, cause, "scale the pixels to that, or to 0..1")
+    white = white if values.max() > 1 else 1
     pooled = _named(images.pool(values.reshape(-1, *given), shape) / white, shape, table.place)
     if "label" in table.names:
         pooled = with_labels(pooled, table.column("label"))[0]

@@ -52,7 +52,7 @@ def _open(design: Design, source: Any, reading: Reading | None) -> Table:
         table = from_frame(source.reshape(len(source), -1), "images")
     else:
         table = from_frame(source, "rows")
-    return from_pixel_rows(table, shape) if shape else table
+    return from_pixel_rows(table, shape, design.white or 1) if shape else table
 
 
 def _values(design: Design, table: Table) -> np.ndarray:

@@ -62,6 +62,7 @@ def image_dataset(source: images.Images, task: Task, swing: tuple[float, float])
         classes=classes,
         features=tuple(names),
         image_shape=source.shape,
+        white=source.white,
         columns=dict.fromkeys(names, ()),
         notes=(*summary(rows, classes, "{}×{} pixels".format(*source.shape)), *notes),
     )

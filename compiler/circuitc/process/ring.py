@@ -4,9 +4,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from circuitc.process.cells import OhmsRange
+from circuitc.process.cells import OhmsRange, Range
 from circuitc.spec.settings import Settings
 from circuitc.spec.units import Amperes, Farads, Metres, NotNegative, Ohms, Positive, Volts
+
+
+def load_range(coupling: Range) -> Range:
+    """A node's load must leave room for a ballast that takes only a small share of it."""
+    return coupling[0], coupling[1] / 40
 
 
 class BehaviouralInverter(Settings):
@@ -50,8 +55,8 @@ class Ring(Settings):
             raise ValueError("a ring needs an odd number of `stages`")
         if (self.behavioural is None) == (self.printed is None):
             raise ValueError("give either a `behavioural` or a `printed` inverter")
-        least, most = self.coupling
-        if not all(least <= load <= most / 40 for load in (self.inlet_load, self.tap_load)):
+        least, most = load_range(self.coupling)
+        if not all(least <= load <= most for load in (self.inlet_load, self.tap_load)):
             raise ValueError("each load must lie from the least `coupling` to 1/40 of the most")
         return self
 

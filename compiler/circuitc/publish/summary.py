@@ -23,9 +23,9 @@ def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     ]:
         yield "accuracy", ", ".join(stages)
     if "mean" in accuracy:
-        spread = f" ± {accuracy['std']:.3f}" if accuracy.get("std") is not None else ""
         rivals = f"balanced {accuracy['balanced']:.3f}; commonest class {accuracy['commonest']:.3f}"
-        yield "printed", f"{accuracy['mean']:.3f}{spread} over printed instances ({rivals})"
+        printed = f"{accuracy['mean']:.3f} ± {accuracy['std']:.3f} over printed instances"
+        yield ("printed", f"{printed} ({rivals})") if "yield" in report else ("", rivals)
     if made := report.get("yield"):
         interval = f"{made['low']:.1%} to {made['high']:.1%}"
         yield (

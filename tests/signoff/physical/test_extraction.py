@@ -38,7 +38,7 @@ def squares_by_finite_differences(ink, metal, step):
     return spsolve(laplacian, np.eye(1, len(nodes) - 1)[0])[0]
 
 
-@pytest.mark.parametrize(("ohms", "legs"), [(1e5, 1), (5e5, 2), (3e6, 4), (6e6, 6)])
+@pytest.mark.parametrize(("ohms", "legs"), [(1e5, 1), (5e5, 2), (3e6, 4), (6e6, 8)])
 def test_any_number_of_bends_agrees_with_the_field_solution(kit, tmp_path, ohms, legs):
     ports = [Port(name=name, kind="input") for name in "ab"]
     circuit = printable(kit, "one", ports, [Resistor(name="R1", nets=("a", "b"), ohms=ohms)])

@@ -1,6 +1,9 @@
 """The one recipe for every task. Its figures were tuned on validation rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+
+_DEARER = 4
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,16 @@ class Recipe:
     """The gain of an activation at the start, and the share of the swing at which it trips."""
     least_scale: float = 0.6
     """Of a column in the conductance range, in log scale; lower leaves small weights no room."""
+
+    def for_limits(self, missed: Iterable[bool]) -> "Recipe":
+        """Another try for a design that passes its limit on power, area or settling time."""
+        power, area, settling = (_DEARER if is_missed else 1 for is_missed in missed)
+        return replace(
+            self,
+            power_price=power * self.power_price,
+            area_price=area * self.area_price,
+            settling_price=settling * self.settling_price,
+        )
 
     def for_accuracy(self) -> "Recipe":
         """A second, longer try for a design that misses its required accuracy or yield."""

@@ -14,6 +14,7 @@ from circuitc.spec.pnn import MAX_NEURONS
 
 MAX_WEIGHTS = 5000
 _PAPER_HIDDEN = (3,)
+_TRIES_FOR_LIMITS = 3
 
 
 def smallest_hidden(problem: Problem) -> tuple[int, ...]:
@@ -49,9 +50,14 @@ def best_finalist(problem: Problem, progress: Progress) -> Finalist:
         if _rank(wider) >= _rank(best):
             break
         best = wider
+    hidden = tuple(best.candidate.network.topology.hidden)
+    for _ in range(_TRIES_FOR_LIMITS):
+        if best.candidate.excess:
+            missed = best.candidate.limited_costs > problem.limits
+            problem = replace(problem, recipe=problem.recipe.for_limits(missed))
+            best = min(best, _best_of(problem, hidden, progress, " for the limits"), key=_rank)
     if best.candidate.shortfall:
         harder = replace(problem, recipe=problem.recipe.for_accuracy())
-        hidden = tuple(best.candidate.network.topology.hidden)
         best = min(best, _best_of(harder, hidden, progress, " for accuracy"), key=_rank)
     return best
 

@@ -77,9 +77,12 @@ def _pins(design: Design, layout: Layout) -> list[dict[str, Any]]:
         uses[given.port] = f"signal for {given.feature}{category}"
     for output in design.outputs:
         uses[output.port] = "meter" if output.class_ is None else f"meter for {output.class_}"
+    if oscillation := design.oscillation:
+        uses |= {clock.port: "sine of fixed phase" for clock in oscillation.clocks}
+        uses[oscillation.reference] = "meter for the reference phase"
     kinds = {port.name: port.kind for port in design.circuit.ports}
     return [
-        {"name": name, "x": x, "kind": kinds[name], "use": uses.get(name, "see below")}
+        {"name": name, "x": x, "kind": kinds[name], "use": uses[name]}
         for name, (x, _) in layout.pads.items()
         if name in kinds
     ]
