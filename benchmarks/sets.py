@@ -1,4 +1,6 @@
-"""Tasks for the 13 sets of the pNN paper, in the paper's own splits."""
+"""Tasks for the benchmarks, among them the 13 sets of the pNN paper in its own splits."""
+
+from pathlib import Path
 
 
 def folders(data):
@@ -15,3 +17,15 @@ def task_for(folder, conditions="paper", volts=False, network=None, **sections):
         "conditions": conditions,
         **sections,
     }
+
+
+def loaded(settings, folder=Path()):
+    """The task, its kit and its rows."""
+    from circuitc.data import load_dataset
+    from circuitc.process.kit import load_kit
+    from circuitc.spec.document import Document
+    from circuitc.spec.task import parse_task
+
+    task = parse_task(Document(settings, folder / "task.yaml"))
+    kit = load_kit(task.pdk)
+    return task, kit, load_dataset(task, kit)

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from circuitc.backends.files import build_files
 from circuitc.build import Build
@@ -14,6 +15,7 @@ from circuitc.circuit.design import Design, columns_of, drive
 from circuitc.circuit.names import design_name
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.data import Dataset, load_dataset
+from circuitc.data.images import image_files
 from circuitc.data.loading import Given
 from circuitc.errors import InputError
 from circuitc.layout import lay_out
@@ -25,8 +27,11 @@ from circuitc.publish.report import report
 from circuitc.signoff.folder import check
 from circuitc.signoff.verdict import Verdict
 from circuitc.sim import simulator
+from circuitc.spec.onn import Onn
 from circuitc.spec.task import Task
 from circuitc.version import __version__
+
+_SCORING = {"images", "ngspice_images"}
 
 
 def compile_task(
@@ -79,13 +84,18 @@ def _kit(task: Task) -> Kit:
 
 def _fingerprint(task: Task, kit: Kit, dataset: Dataset) -> str:
     """A digest of all that training depends on. The data's rows stand in for its file names."""
-    settings = task.model_dump_json(exclude={"name", "layout", "pdk", "data"})
+    unseen: dict[str, Any] = dict.fromkeys(("name", "layout", "pdk", "data"), True)
+    settings = task.model_dump_json(exclude=unseen | {"network": _SCORING | {"patterns"}})
     digest = hashlib.sha256(
         f"{__version__} {settings} {task.data.volts} {dataset.digest()}".encode()
     )
     digest.update(kit.model_dump_json().encode())
-    for surrogate in sorted(kit_folder(task.pdk, task.folder).glob("surrogates/*.npz")):
-        digest.update(surrogate.read_bytes())
+    files = sorted(kit_folder(task.pdk, task.folder).glob("surrogates/*.npz"))
+    if isinstance(task.network, Onn) and task.network.patterns:
+        files += image_files(task.network.patterns)
+        digest.update(b"own patterns")
+    for file in files:
+        digest.update(file.name.encode() + file.read_bytes())
     return digest.hexdigest()
 
 
@@ -93,6 +103,9 @@ def _labelled(design: Design, task: Task, fingerprint: str) -> Design:
     """The design with the settings that training does not see."""
     circuit = design.circuit.model_copy(update={"name": design_name(task.name)})
     settings = {"name": task.name, "layout": task.layout, "fingerprint": fingerprint}
+    if design.oscillation:
+        scoring = task.network.model_dump(include=_SCORING)
+        settings["oscillation"] = design.oscillation.model_copy(update=scoring)
     return design.model_copy(update={"circuit": circuit, **settings})
 
 

@@ -21,7 +21,7 @@ class Onn(Settings):
     """A Hebbian memory takes its couplings from the patterns, and learns only their scale."""
     patterns: RelativePath | None = None
     """A folder with one image for a memory to recall for each class, named after the class."""
-    taps: Annotated[OneOrMore[Annotated[int, Field(ge=1)]], Field(min_length=1)] = (3, 2, 4)
+    taps: Annotated[OneOrMore[Annotated[int, Field(ge=1)]], Field(min_length=1)] | None = None
     """A coupling is one resistor from each of these nodes to the other ring's node 3."""
     hidden: Annotated[int, Field(ge=1, le=256)] | None = None
     """Hidden rings of a `layered` network, or hidden neurons of a digital `head`."""
@@ -40,7 +40,7 @@ class Onn(Settings):
 
     @model_validator(mode="after")
     def _keys_fit_together(self) -> Self:
-        if len(set(self.taps)) < len(self.taps):
+        if self.taps and len(set(self.taps)) < len(self.taps):
             raise ValueError("`taps` names a node twice")
         if self.architecture != "memory" and (self.rule == "hebbian" or self.patterns):
             raise ValueError("`rule: hebbian` and `patterns` need `architecture: memory`")

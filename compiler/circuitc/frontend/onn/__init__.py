@@ -11,15 +11,15 @@ from circuitc.circuit.design import Design, Output
 from circuitc.circuit.names import design_name
 from circuitc.circuit.oscillation import Clock, Oscillation
 from circuitc.data.dataset import Dataset
-from circuitc.frontend.onn.circuit_model import CircuitModel
+from circuitc.frontend.onn.circuit_model import CircuitModel, GuidedModel
 from circuitc.frontend.onn.objective import Classify, Recall
 from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.problem import Problem, pose
-from circuitc.frontend.onn.training import Learner, Stage, fit
+from circuitc.frontend.onn.training import Learner, Model, Stage, fit
 from circuitc.frontend.onn.weights import Weights
 from circuitc.frontend.threads import one_torch_thread
 from circuitc.middle.onn.lower import REFERENCE_PORT, input_ports, lower, output_ports
-from circuitc.middle.onn.network import CLOCK
+from circuitc.middle.onn.network import CLOCK, Network
 from circuitc.middle.onn.passes import run_passes
 from circuitc.process.kit import Kit
 from circuitc.progress import Progress
@@ -37,8 +37,7 @@ def synthesize(task: Task, kit: Kit, dataset: Dataset, progress: Progress, scrat
 
 def untrained(problem: Problem) -> Learner:
     rng, recipe = np.random.default_rng(problem.task.seed), problem.recipe
-    mean_input = np.exp(1j * problem.train.values).mean(axis=0)
-    weights = Weights(problem.network, problem.ring, problem.response, mean_input, rng)
+    weights = Weights(problem, rng)
     objective: nn.Module
     if problem.patterns is None:
         hidden = recipe.hidden if problem.architecture == "head" else 0
@@ -53,14 +52,18 @@ def untrained(problem: Problem) -> Learner:
 def stages(problem: Problem) -> list[Stage]:
     recipe, response = problem.recipe, problem.response
     common: dict[str, Any] = {"conditions": problem.conditions, "periods": recipe.periods}
-    phases = partial(PhaseModel, response=response, ring=problem.ring, **common)
+    phases = partial(PhaseModel, response=response, **common)
     circuit = partial(CircuitModel, kit=problem.kit, frequency=response.frequency, **common)
+
+    def tuner(network: Network) -> Model:
+        return GuidedModel(circuit(network), phases(network)) if recipe.guided else circuit(network)
+
     limits = (recipe.resistors or len(problem.network.sources), problem.most_input_rings)
     return [
         Stage("Training on phases", phases, recipe.steps, recipe.batch, recipe.rate, *limits),
         Stage(
             "Tuning on the circuit",
-            circuit,
+            tuner,
             recipe.tuning_steps,
             recipe.tuning_batch,
             recipe.tuning_rate,
@@ -70,7 +73,7 @@ def stages(problem: Problem) -> list[Stage]:
 
 def design_of(problem: Problem, learner: Learner) -> Design:
     """The printable circuit, with the drives and the readout that go with it."""
-    task, settings, objective = problem.task, problem.settings, learner.objective
+    task, objective = problem.task, learner.objective
     network = run_passes(learner.weights.as_network(), problem.kit)
     inputs, clocks = [], []
     for ring, port in zip(network.driven, input_ports(network), strict=True):
@@ -96,8 +99,6 @@ def design_of(problem: Problem, learner: Learner) -> Design:
         margin=np.radians(problem.ring.phase_margin),
         patterns=() if problem.patterns is None else problem.patterns.tolist(),
         head=objective.head() if isinstance(objective, Classify) else (),
-        images=settings.images,
-        ngspice_images=settings.ngspice_images,
     )
     return Design(
         **problem.dataset.description(),

@@ -8,6 +8,7 @@ import torch
 from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
 from circuitc.frontend.onn.calming import image_weights
+from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.middle.onn.lower import REFERENCE_PORT, ballast, input_ports, lower, output_ports
 from circuitc.middle.onn.network import Network
 from circuitc.process.conditions import Conditions
@@ -77,6 +78,24 @@ class CircuitModel:
         hertz = drive_frequency(self.equations, siemens, prints, REFERENCE_PORT, self.frequency)
         numbers = system(self.equations, siemens, amperes, prints, hertz, self.steps)
         return Transient(numbers, phases, self.probes)
+
+
+class GuidedModel:
+    """The circuit's phases with the phase model's gradient, at a tenth of the cost of its own."""
+
+    def __init__(self, circuit: CircuitModel, guide: PhaseModel) -> None:
+        self.circuit, self.guide = circuit, guide
+
+    def __call__(
+        self,
+        conductance: torch.Tensor,
+        drives: torch.Tensor,
+        phases: np.ndarray,
+        rng: np.random.Generator,
+    ) -> torch.Tensor:
+        guess = self.guide(conductance, drives, phases, rng)
+        truth = self.circuit(conductance.detach(), drives.detach(), phases, rng)
+        return truth + guess - guess.detach()
 
 
 class _Run(torch.autograd.Function):

@@ -6,8 +6,8 @@ from torch import nn
 
 from circuitc.circuit.oscillation import Layer
 
-_SHARPNESS = 15.0
-"""From the cosine of a phase to a logit."""
+_SHARPNESS = 10.0
+"""From the cosine of a phase to a logit. Higher would leave answers inside the phase margin."""
 
 
 class Recall(nn.Module):

@@ -11,7 +11,6 @@ from circuitc.frontend.onn.calming import image_weights
 from circuitc.frontend.onn.response import HARMONICS, Response
 from circuitc.middle.onn.network import INLET, REFERENCE, Network
 from circuitc.process.conditions import Conditions
-from circuitc.process.ring import Ring
 from circuitc.sim.onn.free import is_retuned
 from circuitc.sim.onn.lanes import LANES, on_all_cores, zeros
 
@@ -25,7 +24,7 @@ class PhaseModel:
     """Output phases against the reference, with their gradient by conductances and drives."""
 
     def __init__(
-        self, network: Network, response: Response, ring: Ring, conditions: Conditions, periods: int
+        self, network: Network, response: Response, conditions: Conditions, periods: int
     ) -> None:
         self.network, self.response, self.conditions = network, response, conditions
         tapping = network.tapping
@@ -41,6 +40,9 @@ class PhaseModel:
             HARMONICS[orders].astype(f32),
             *(np.ascontiguousarray(array[:, orders], np.complex64) for array in arrays),
         )
+        # The volts that one ampere of drive adds to the inlet of a ring that has locked to it.
+        pull = self.ring.sensitivity[0, 0]
+        self.swelling = complex(-1j * self.ring.impedance[0, 0] * pull / abs(pull))
         self.outlets = np.argmax(network.taps[:, None] == contacts, axis=1)
 
         # A ring that hears nothing but its drive locks at once, and needs no stepping.
@@ -121,8 +123,12 @@ class PhaseModel:
         for h, harmonic in enumerate(self.ring.harmonics):
             waveform = torch.view_as_real(torch.tensor(self.ring.waveform[:, h]))
             weights = (siemens.view(-1, outlets) @ waveform).view(len(moving), network.rings, 2)
-            angle = _tensor(harmonic * locked)
-            currents = torch.view_as_complex(weights) @ torch.complex(angle.cos(), angle.sin())
+            gains, angle = torch.view_as_complex(weights), _tensor(harmonic * locked)
+            if harmonic == 1:
+                # No gradient by the drive: one that faded would no longer lock its ring at once.
+                swelling = self.swelling * drives.detach().abs()
+                gains = gains + siemens[::outlets].view_as(gains) * swelling
+            currents = gains @ torch.complex(angle.cos(), angle.sin())
             forcing[:, h] += torch.view_as_real(currents).transpose(1, 2)
         return forcing
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from circuitc.errors import InputError
 from circuitc.frontend.onn import architectures, patterns
 from circuitc.frontend.onn.recipe import RECIPES, Recipe
 from circuitc.frontend.onn.response import Response, measure
-from circuitc.middle.onn.network import CLOCK, Network
+from circuitc.middle.onn.network import CLOCK, INLET, Network
 from circuitc.process.area import circuit_area, require_room, resistor_area, transistor_area
 from circuitc.process.conditions import Conditions, resolve
 from circuitc.process.kit import Kit
@@ -23,6 +24,9 @@ from circuitc.spec.task import Task
 from circuitc.spec.units import pretty
 
 MAX_CANDIDATES = 150_000
+_RESISTORS_IF_FULL = 3000
+"""Many more make ngspice's matrix dense, and a single image then takes hours."""
+_MOST_HASTE = 2.5
 
 
 @dataclass(frozen=True)
@@ -47,15 +51,21 @@ class Problem:
 
     @cached_property
     def response(self) -> Response:
-        if max(self.settings.taps) > self.ring.stages:
+        taps = self.settings.taps or RECIPES[self.architecture].taps
+        if max(taps) > self.ring.stages:
             raise self.task.error("network.taps", f"a ring has nodes 1 to {self.ring.stages}")
         one_way = self.architecture == "layered" and self.ring.has_buffers
-        return measure(self.kit, self.settings.taps, one_way, self.conditions)
+        return measure(self.kit, taps, one_way, self.conditions)
 
     @cached_property
     def recipe(self) -> Recipe:
         keys = {"steps", "tuning_steps", "hidden", "resistors"}
-        given = self.settings.model_dump(include=keys, exclude_none=True)
+        recipe = RECIPES[self.architecture]
+        pull = abs(self.response.sensitivity[INLET - 1, 0]) * self.ring.max_drive
+        given: dict[str, Any] = {"periods": round(recipe.periods / np.clip(pull, 1, _MOST_HASTE))}
+        if self._coupling == "full" and self.settings.rule == "trained":
+            given["resistors"] = _RESISTORS_IF_FULL
+        given |= self.settings.model_dump(include=keys, exclude_none=True)
         if self.settings.time:
             given["periods"] = round(self.settings.time * self.response.frequency)
             if not MIN_PERIODS <= given["periods"] <= MAX_PERIODS:
@@ -64,7 +74,7 @@ class Problem:
                 )
                 message = "must lie from {} to {} for the kit's ring".format(*ends)
                 raise self.task.error("network.time", message)
-        return replace(RECIPES[self.architecture], **given)
+        return replace(recipe, **given)
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:

@@ -5,26 +5,58 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
+    taps: tuple[int, ...] = (3, 2, 4)
     periods: int = 60
-    """From power-up to the end of the readout."""
+    """From power-up to the end of the readout. A ring that locks faster gets fewer."""
+    hidden: int = 0
+    resistors: int | None = None
+
+    first_drive: float = 0.5
+    """Of the kit's largest. The reference keeps it."""
+    first_sideways: float = 0.2
+    """How strong the couplings among input rings start, against the others."""
+
     steps: int = 2000
     batch: int = 64
     rate: float = 0.15
     """These three are for the phase model."""
+
     tuning_steps: int = 30
     tuning_batch: int = 32
     tuning_rate: float = 0.01
     """These three are for the circuit's own equations."""
-    hidden: int = 0
-    resistors: int | None = None
+    guided: bool = False
+    """Whether tuning takes its gradient from the phase model, and not back through time."""
 
 
 RECIPES = {
     # A memory's rings pull each other hard, which the phase model only roughly follows.
-    "memory": Recipe(periods=80, steps=500, tuning_steps=150, tuning_rate=0.05),
+    "memory": Recipe(periods=80, steps=500, tuning_steps=120, tuning_rate=0.05),
     "binary": Recipe(),
-    "feedforward": Recipe(steps=3000),
-    "winner_take_all": Recipe(resistors=16_000),
-    "head": Recipe(periods=120, steps=14_000, rate=0.12, hidden=128, resistors=16_000),
-    "layered": Recipe(periods=80, steps=12_000, batch=128, rate=0.1, hidden=64, resistors=20_000),
+    "feedforward": Recipe(steps=4000, tuning_steps=100, guided=True),
+    "winner_take_all": Recipe(taps=(3, 2, 6), periods=40, resistors=10_000, guided=True),
+    "head": Recipe(
+        taps=(3, 2, 6),
+        periods=70,
+        hidden=128,
+        resistors=16_000,
+        first_drive=0.3,
+        first_sideways=1.0,
+        steps=14_000,
+        batch=96,
+        tuning_steps=200,
+        tuning_batch=64,
+        guided=True,
+    ),
+    "layered": Recipe(
+        periods=80,
+        hidden=64,
+        resistors=20_000,
+        steps=15_000,
+        batch=128,
+        rate=0.1,
+        tuning_steps=100,
+        tuning_batch=64,
+        guided=True,
+    ),
 }

@@ -21,7 +21,7 @@ _RING_PRUNING = np.linspace(0.04, 0.2, 5)
 _RESISTOR_PRUNING = np.linspace(0.3, 0.7, 9)
 """When parts are dropped, as shares of a stage."""
 _DRIVE_RATE = 0.1
-_HEAD_RATE = 0.1
+_HEAD_RATE = 0.05
 """These two are against the couplings' rate."""
 
 

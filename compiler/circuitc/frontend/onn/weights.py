@@ -6,39 +6,31 @@ import numpy as np
 import torch
 from torch import nn
 
-from circuitc.frontend.onn.response import Response
+from circuitc.frontend.onn.problem import Problem
 from circuitc.middle.onn.network import CLOCK, INLET, REFERENCE, Network
-from circuitc.process.ring import Ring
 
 _FULL = 0.95
 """Of a node's load. The rest leaves a ballast that can be printed, and room for rounding."""
 _BIAS = 0.1
 """A clock's first pull, against that of all its ring's couplings in unison."""
-_SIDEWAYS = 0.2
-"""How strong the couplings among input rings start, against the others."""
-_FIRST_AMPLITUDE = 0.5
-"""Of the largest drive. The reference keeps it."""
 
 
 class Weights(nn.Module):
-    """Couplings are never negative and never overload a node, so that no ring can stall.
-
-    `network.drives` gives each input's polarity, and `mean_input` its mean of exp(i·phase).
-    """
+    """Couplings are never negative and never overload a node, so that no ring can stall."""
 
     alive: torch.Tensor
     strongest = np.inf
 
-    def __init__(
-        self,
-        network: Network,
-        ring: Ring,
-        response: Response,
-        mean_input: np.ndarray,
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         super().__init__()
-        self.network, self.ring = network, ring
+        network, ring, response, recipe = (
+            problem.network,
+            problem.ring,
+            problem.response,
+            problem.recipe,
+        )
+        mean_input = np.exp(1j * problem.train.values).mean(axis=0)
+        self.network, self.ring, self.recipe = network, ring, recipe
         self.ends, self.loads = torch.tensor(network.ends), torch.tensor(network.loads).float()
         fair_share = network.loads / network.incidence().sum(axis=1).clip(min=1)
         self.unit = torch.tensor(fair_share[network.ends].min(axis=0)).float()
@@ -51,9 +43,9 @@ class Weights(nn.Module):
         self.bias_unit = _BIAS * abs(response.relay).max() / ring.inlet_load
         self.is_input = torch.tensor(is_input)
 
-        strengths = rng.exponential(np.where(is_input[network.targets], _SIDEWAYS, 1.0))
+        strengths = rng.exponential(np.where(is_input[network.targets], recipe.first_sideways, 1.0))
         self.strengths = nn.Parameter(torch.tensor(strengths).float())
-        self.amplitudes = nn.Parameter(torch.full([network.rings], _FIRST_AMPLITUDE))
+        self.amplitudes = nn.Parameter(torch.full([network.rings], recipe.first_drive))
         # Across the axis, a bias makes a ring's phase a smooth step in the pull along it.
         across = np.array([np.zeros(network.rings), (-1) ** np.arange(network.rings)])
         self.biases = nn.Parameter(torch.tensor(across.T.copy()).float())
@@ -73,7 +65,7 @@ class Weights(nn.Module):
         wanted = np.where(network.taps == INLET, agreement, -agreement / others).clip(min=0)
         fullest = (network.incidence() @ wanted / network.loads).max()
         self.unit = torch.tensor(wanted / (fullest or 1)).float()
-        self.strengths = nn.Parameter(torch.tensor([_SIDEWAYS]))
+        self.strengths = nn.Parameter(torch.tensor([self.recipe.first_sideways]))
         self.alive &= self.unit > 0
         self.strongest = 1.0
 
@@ -103,7 +95,7 @@ class Weights(nn.Module):
     def project(self) -> None:
         self.strengths.clamp_(0, self.strongest)
         self.amplitudes.clamp_(0, 1)
-        self.amplitudes[REFERENCE] = _FIRST_AMPLITUDE
+        self.amplitudes[REFERENCE] = self.recipe.first_drive
 
     @torch.no_grad()
     def keep_inputs(self, most: int) -> None:
