@@ -20,6 +20,7 @@ from circuitc.sim import pnn as sim
 from circuitc.sim.variation import draw
 from perturbed import perturbed_netlist
 from sets import folders, task_for
+from timing import print_header, print_row
 
 AUTO = {"hidden": "auto"}
 SETTINGS = {
@@ -89,9 +90,10 @@ def main():
             rows = {f.name: measure(f, setting, output) for f in folders(options.data)}
             table = pd.DataFrame(rows).T
             table.loc["mean"] = table.mean(skipna=False)
-            print(f"\n| {setting} | {' | '.join(table)} |\n{'|---' * (table.shape[1] + 1)}|")
+            print_header(setting, *table)
             for name, row in table.iterrows():
-                print(f"| {name} | {' | '.join(f'{x:.4g}' for x in row)} |", flush=True)
+                print_row(name, *(f"{x:.4g}" for x in row))
+            print()
 
 
 if __name__ == "__main__":

@@ -8,12 +8,11 @@ cached by a first, untimed compile. The API calls are timed inside their process
 `import circuitc`. Memory is that of the largest process.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from timing import circuitc_command, print_header, print_row, python
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 SIZES = {
@@ -52,37 +51,24 @@ table.to_csv("rows.csv", index=False)
 
 
 def prepare(folder, size):
-    subprocess.run([sys.executable, "-c", WRITE_TABLE.format(**size)], cwd=folder, check=True)
-    (folder / "task.yaml").write_text(
-        f"data: {{source: rows.csv, label: label}}\nnetwork: {{type: pnn, hidden: {size['hidden']}}}"
-    )
+    python("-c", WRITE_TABLE.format(**size), folder=folder)
+    network = f"network: {{type: pnn, hidden: {size['hidden']}}}"
+    (folder / "task.yaml").write_text(f"data: {{source: rows.csv, label: label}}\n{network}")
     for name in ("transistors.csv", "resistors.csv"):
         header, rows = (EXAMPLES / "lab" / name).read_text().split("\n", 1)
         (folder / name).write_text(f"{header}\n{rows * size['repeats']}")
-
-
-def run(folder, *arguments):
-    """Seconds, megabytes and the output of one Python process."""
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        log.seek(0)
-        output = log.read()
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed:\n{output}")
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
 
 
 def measure(folder, name):
     for title, command in COMMANDS.items():
         if name != "million" or title in FOR_A_MILLION:
             arguments = command.format(**SIZES[name]).split()
-            yield title, *run(folder, "-m", "circuitc", *arguments)[:2]
+            yield title, *circuitc_command(*arguments, folder=folder)[:2]
     for title, (setup, call) in CALLS.items() if name != "million" else ():
         timed = f"start = time.perf_counter()\n{call}\nprint(time.perf_counter() - start)"
-        _, megabytes, output = run(folder, "-c", f"import time, circuitc\n{setup}\n{timed}")
+        _, megabytes, output = python(
+            "-c", f"import time, circuitc\n{setup}\n{timed}", folder=folder
+        )
         yield title, float(output.split()[-1]), megabytes
 
 
@@ -90,7 +76,7 @@ def main():
     names = sys.argv[1:] or list(SIZES)
     results = {}
     with tempfile.TemporaryDirectory() as scratch:
-        run(scratch, "-m", "circuitc", "compile", str(EXAMPLES / "iris.yaml"))
+        circuitc_command("compile", EXAMPLES / "iris.yaml", folder=scratch)
         for name in names:
             folder = Path(scratch, name)
             folder.mkdir()
@@ -99,11 +85,11 @@ def main():
                 results[title, name] = f"{seconds:.2f} s, {megabytes:,.0f} MB"
                 print(name, title, results[title, name], file=sys.stderr)
     heads = ["{rows:,} rows, {features} features".format(**SIZES[name]) for name in names]
-    print("| | " + " | ".join(heads) + " |\n" + "|---" * (len(names) + 1) + "|")
+    print_header("", *heads)
     for title in (*COMMANDS, *CALLS):
         command, comma, remark = title.partition(",")
         cells = [results.get((title, name), "") for name in names]
-        print(f"| `{command}`{comma}{remark} | " + " | ".join(cells) + " |")
+        print_row(f"`{command}`{comma}{remark}", *cells)
 
 
 if __name__ == "__main__":

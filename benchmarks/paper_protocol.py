@@ -10,13 +10,9 @@ import argparse
 import time
 from collections import deque
 from itertools import islice
-from pathlib import Path
 
-from circuitc.data import load_dataset
 from circuitc.frontend.pnn import paper, pose
-from circuitc.process.kit import load_kit
-from circuitc.spec.document import Document
-from circuitc.spec.task import parse_task
+from sets import loaded
 
 LEAST_EPOCHS = 5001
 NETWORK = {"type": "pnn", "method": "paper", "activation": "divider", "negation": "divider"}
@@ -25,8 +21,7 @@ NETWORK = {"type": "pnn", "method": "paper", "activation": "divider", "negation"
 def least_seconds(epochs=LEAST_EPOCHS, clock=time.perf_counter):
     """Every epoch does the same work, so fewer may be timed and scaled up."""
     settings = {"data": {"source": "sklearn:iris"}, "network": NETWORK, "conditions": "paper"}
-    task, kit = parse_task(Document(settings, Path("iris"))), load_kit("egt")
-    dataset = load_dataset(task, kit)
+    task, kit, dataset = loaded(settings)
     problem = pose(task, kit, dataset)
     model = paper.model_of(task, kit, problem.topology((3,), activate_outputs=True))
     run = paper.training_run(task, dataset, model, problem.conditions.tolerance)

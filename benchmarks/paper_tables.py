@@ -14,14 +14,12 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from circuitc.circuit.design import columns_of, drive
-from circuitc.data import load_dataset
 from circuitc.frontend.pnn import paper, pose, synthesize
 from circuitc.frontend.pnn.candidate import Candidate
-from circuitc.process.kit import load_kit
 from circuitc.progress import silent
 from circuitc.sim import pnn as sim
-from circuitc.spec.document import Document
-from circuitc.spec.task import parse_task
+from sets import folders, loaded, task_for
+from timing import print_header, print_row
 
 TOLERANCES = (0.05, 0.1)
 PUBLISHED = {
@@ -37,17 +35,10 @@ def setup_name(cells, training):
     return f"{cells}, {training.replace('_', '-')}"
 
 
-def task_for(folder, tolerance, **network):
-    splits = {"source": "train.csv", "validation": "validation.csv", "test": "test.csv"}
-    data = {role: str(folder / file) for role, file in splits.items()} | {"label": "label"}
-    settings = {
-        # The paper feeds the scaled features as volts. The default method chooses its own map.
-        "data": data | {"volts": network.get("method") == "paper"},
-        "network": {"type": "pnn", "hidden": [3], **network},
-        "conditions": "paper",
-        "variation": {"tolerance": tolerance},
-    }
-    return parse_task(Document(settings, Path(folder.name)))
+def posed(folder, tolerance, **network):
+    """The paper feeds the scaled features as volts. The default method chooses its own map."""
+    volts = network.get("method") == "paper"
+    return loaded(task_for(folder, "paper", volts, network, variation={"tolerance": tolerance}))
 
 
 def circuit_accuracy(design, dataset, tolerance):
@@ -62,7 +53,7 @@ def circuit_accuracy(design, dataset, tolerance):
 def by_paper(folder, cells, training, tolerances, options):
     """One training, scored at each of the tolerances."""
     switches = {"cells": cells, "training": training}
-    task = task_for(
+    task, kit, dataset = posed(
         folder,
         tolerances[0],
         method="paper",
@@ -72,8 +63,6 @@ def by_paper(folder, cells, training, tolerances, options):
         steps=options.epochs,
         paper=switches | {"patience": options.patience, "rows": options.rows},
     )
-    kit = load_kit("egt")
-    dataset = load_dataset(task, kit)
     problem = pose(task, kit, dataset)
     model = paper.model_of(task, kit, problem.topology((3,), activate_outputs=True))
     parameters, _ = paper.best_restart(task, dataset, model, tolerances[0], silent)
@@ -85,8 +74,7 @@ def by_paper(folder, cells, training, tolerances, options):
 
 
 def by_default(folder, tolerance):
-    task, kit = task_for(folder, tolerance), load_kit("egt")
-    dataset = load_dataset(task, kit)
+    task, kit, dataset = posed(folder, tolerance)
     design = synthesize(task, kit, dataset, silent, Path("unused"))
     yield folder.name, DEFAULT, tolerance, "circuit", circuit_accuracy(design, dataset, tolerance)
 
@@ -107,9 +95,10 @@ def jobs(folder, options):
 
 
 def print_table(title, table):
-    lines = [[table.index.name, *table.columns], ["---"] * (len(table.columns) + 1)]
-    lines += [[name, *row] for name, *row in table.fillna("").itertuples()]
-    print(f"{title}\n", *(f"| {' | '.join(line)} |" for line in lines), "", sep="\n")
+    print(f"\n{title}\n")
+    print_header(table.index.name, *table.columns)
+    for row in table.fillna("").itertuples():
+        print_row(*row)
 
 
 def print_tables(results):
@@ -148,13 +137,12 @@ def main():
     parser.add_argument("--methods", nargs="+", choices=methods, default=methods)
     parser.add_argument("--jobs", type=int, default=-1, help="trainings at once")
     options = parser.parse_args()
-    root = options.data / "benchmarks"
-    folders = [root / name for name in options.sets] if options.sets else sorted(root.iterdir())
-    work = (delayed(scores)(*job) for folder in folders for job in jobs(folder, options))
+    chosen = [f for f in folders(options.data) if not options.sets or f.name in options.sets]
+    work = (delayed(scores)(*job) for folder in chosen for job in jobs(folder, options))
     rows = [row for found in Parallel(options.jobs)(work) for row in found]
     print(
         f"The paper's method: {options.seeds} seeds, at most {options.epochs:,} epochs of "
-        f"{options.rows:,} rows, patience {options.patience:,}.\n"
+        f"{options.rows:,} rows, patience {options.patience:,}."
     )
     print_tables(pd.DataFrame(rows, columns=["set", "setup", "tolerance", "judge", "mean", "std"]))
 

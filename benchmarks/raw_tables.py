@@ -16,12 +16,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from circuitc.data import load_dataset
 from circuitc.pipeline import compile_task
-from circuitc.process.kit import load_kit
-from circuitc.spec.document import Document
-from circuitc.spec.task import parse_task
 from circuitc.spec.units import pretty
+from sets import loaded
+from timing import print_header, print_row
 
 TABLES = {
     "diagnosis.data": {"label": 6, "ignore": [7]},
@@ -54,12 +52,12 @@ def measure(folder, source):
         "network": {"type": "pnn", "hidden": "auto"},
         "conditions": "paper",
     }
-    task = parse_task(Document(settings, folder / "task.yaml"))
+    task, _, dataset = loaded(settings, folder)
     with tempfile.TemporaryDirectory() as scratch:
         start = time.process_time()
         report = compile_task(task, Path(scratch, "build")).report
         seconds = time.process_time() - start
-    accuracy, rival = report["accuracy"], logistic_regression(load_dataset(task, load_kit("egt")))
+    accuracy, rival = report["accuracy"], logistic_regression(dataset)
     sizes = (len(report["inputs"]), *report["training"]["hidden"], len(report["outputs"]))
     failed = [name for name, status in report["checks"].items() if status in ("fail", "skipped")]
     return [
@@ -82,10 +80,10 @@ def main():
     arguments = parser.parse_args()
     columns = ["Table", "Test rows", "Network", "Over printed instances", "Logistic regression"]
     columns += ["Points", "Power", "Sign-off", "CPU s"]
-    print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
+    print_header(*columns)
     for source in TABLES:
         if any(name in source for name in arguments.names or [""]):
-            print("| " + " | ".join(measure(arguments.data / "raw", source)) + " |", flush=True)
+            print_row(*measure(arguments.data / "raw", source))
 
 
 if __name__ == "__main__":

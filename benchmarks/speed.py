@@ -6,10 +6,7 @@ With DATA, it also compiles the 13 sets. Run it on an idle machine.
 """
 
 import argparse
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,22 +15,14 @@ import numpy as np
 import yaml
 
 from sets import folders, task_for
+from timing import circuitc_command, print_header, print_row
 
 IRIS = Path(__file__).parent.parent / "examples/iris.yaml"
 
 
-def command(*arguments, status=0):
-    """Seconds and peak megabytes of one run of circuitc."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "circuitc", *map(str, arguments)], **quiet)
-    _, ending, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(ending) == status, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def median(*arguments, status=0):
-    return statistics.median(command(*arguments, status=status)[0] for _ in range(3))
+    runs = (circuitc_command(*arguments, statuses=(status,)) for _ in range(3))
+    return statistics.median(run.seconds for run in runs)
 
 
 def microseconds_per_point(build):
@@ -69,36 +58,31 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, nargs="?")
     data = parser.parse_args().data
-    print("| Measure | Result |\n|---|---|")
+    print_header("Measure", "Result")
     with tempfile.TemporaryDirectory() as scratch:
         build, task = Path(scratch, "iris"), Path(scratch, "task.yaml")
-        command("compile", IRIS, "-o", build)  # caches the kernels
+        circuitc_command("compile", IRIS, "-o", build)  # caches the kernels
         task.write_text("data: {sorce: a.csv}")
-        print(f"| `--help` | {median('--help'):.2f} s |")
-        print(f"| A task error | {median('compile', task, status=2):.2f} s |")
-        print(f"| `check` on iris | {median('check', build):.1f} s |", flush=True)
+        print_row("`--help`", f"{median('--help'):.2f} s")
+        print_row("A task error", f"{median('compile', task, status=2):.2f} s")
+        print_row("`check` on iris", f"{median('check', build):.1f} s")
         if data:
             runs = []
             for folder in folders(data):
                 task.write_text(yaml.safe_dump(task_for(folder)))
-                runs.append(command("compile", task, "-o", Path(scratch, folder.name)))
+                runs.append(circuitc_command("compile", task, "-o", Path(scratch, folder.name))[:2])
             seconds, megabytes = np.array(runs).T
-            print(
-                f"| The 13 sets, n-3-c | {seconds.sum():.0f} s, {megabytes.max():.0f} MB at most |"
-            )
-        compile_seconds = median("compile", IRIS, "-o", build, "--retrain")
-        print(f"| `compile` of iris, with sign-off | {compile_seconds:.1f} s |", flush=True)
+            print_row("The 13 sets, n-3-c", f"{seconds.sum():.0f} s, {megabytes.max():.0f} MB")
+        whole = median("compile", IRIS, "-o", build, "--retrain")
+        print_row("`compile` of iris, with sign-off", f"{whole:.1f} s")
         ours, theirs = microseconds_per_point(build)
-        print(
-            f"| Monte Carlo, a point | {ours:.2f} µs; ngspice {theirs:.0f} µs: {theirs / ours:.0f}x |"
-        )
+        ratio = f"{ours:.2f} µs; ngspice {theirs:.0f} µs: {theirs / ours:.0f}x"
+        print_row("Monte Carlo, a point", ratio)
 
     from paper_protocol import least_seconds
 
     published = least_seconds()
-    print(
-        f"| The published protocol, at least | {published:.0f} s: {published / compile_seconds:.1f}x |"
-    )
+    print_row("The published protocol, at least", f"{published:.0f} s: {published / whole:.1f}x")
 
 
 if __name__ == "__main__":

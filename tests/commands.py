@@ -1,7 +1,8 @@
-"""Runs the command line inside the test's own process."""
+"""Runs the command line inside the test's own process, and edits the files that it reads."""
 
 import contextlib
 import io
+import re
 from typing import NamedTuple
 
 from circuitc.cli import main
@@ -20,3 +21,9 @@ def circuitc_command(*arguments):
         except SystemExit as ending:
             return Result(ending.code or 0, printed.getvalue())
     raise AssertionError("the command did not exit")
+
+
+def edit(path, old, new):
+    text, count = re.subn(old, new, path.read_text(encoding="utf-8"), count=1, flags=re.MULTILINE)
+    assert count == 1
+    path.write_text(text, encoding="utf-8")

@@ -10,13 +10,7 @@ from scipy.stats import binomtest
 
 import circuitc
 from circuitc.signoff.scores import classification, yield_of
-from commands import circuitc_command
-
-
-def edit(path, old, new):
-    text, count = re.subn(old, new, path.read_text(encoding="utf-8"), count=1, flags=re.MULTILINE)
-    assert count == 1
-    path.write_text(text, encoding="utf-8")
+from commands import circuitc_command, edit
 
 
 def test_a_copied_folder_passes_without_its_report_and_gives_its_figures(iris_build, build_copy):

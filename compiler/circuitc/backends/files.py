@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from circuitc.backends.gds import gds
-from circuitc.backends.head import head_json
+from circuitc.backends.head import HEAD, head_json
 from circuitc.backends.picture import picture
 from circuitc.backends.spice import netlist
 from circuitc.backends.tables import bom, vectors_csv
@@ -22,6 +22,6 @@ def build_files(design: Design, vectors: Vectors, layout: Layout | None) -> dict
         "circuit.json": design.to_json(),
     }
     if design.oscillation and design.oscillation.head:
-        texts["head.json"] = head_json(design)
+        texts[HEAD] = head_json(design)
     files = {name: text.encode() for name, text in texts.items()}
     return files | ({"layout.gds": gds(layout), "layout.png": picture(layout)} if layout else {})

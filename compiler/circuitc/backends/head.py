@@ -4,6 +4,8 @@ import json
 
 from circuitc.circuit.design import Design
 
+HEAD = "head.json"
+
 
 def head_json(design: Design) -> str:
     assert design.oscillation

@@ -15,7 +15,7 @@ from circuitc.errors import InputError
 REPORT, DESIGN = "report.json", "circuit.json"
 BUILD_FILES = (
     *("netlist.sp", "testbench.sp", "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
-    *("drc.lyrdb", "lab.zip", "report.html", DESIGN, REPORT),
+    *("head.json", "drc.lyrdb", "lab.zip", "report.html", DESIGN, REPORT),
 )
 
 

@@ -1,8 +1,10 @@
 """Signs off a build folder as it is on disk."""
 
+import json
 from importlib import import_module
 from pathlib import Path
 
+from circuitc.backends.head import HEAD, head_json
 from circuitc.circuit.design import MAX_BYTES, Design, load_design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.verify import connection_faults, range_faults
@@ -38,6 +40,8 @@ def _measure(folder: Path, design: Design) -> Verdict:
         "ranges": judged("every value can be printed", range_faults(circuit, design.kit)),
         "bom": check_bom(_text(folder / BOM), circuit, drawn.devices),
     }
+    if design.oscillation and design.oscillation.head:
+        checks["head"] = _check_head(_text(folder / HEAD), design)
     verdict = Verdict(checks) | drawn.verdict
     if checks["connections"].findings or not _same_kinds(circuit, design.circuit):
         return verdict | _skipped("ngspice", cause="netlist")
@@ -49,6 +53,15 @@ def _measure(folder: Path, design: Design) -> Verdict:
     electrical = import_module(f"circuitc.signoff.{design.network}")
     as_written = design.model_copy(update={"circuit": circuit})
     return verdict | electrical.sign_off(as_written, vectors, drawn.extracted)
+
+
+def _check_head(text: str, design: Design) -> Check:
+    try:
+        is_same = json.loads(text) == json.loads(head_json(design))
+    except (ValueError, RecursionError):
+        is_same = False
+    findings = [] if is_same else [f"{HEAD}: is not the head that is scored, from circuit.json"]
+    return judged("the digital weights that are scored", findings)
 
 
 def _same_kinds(written: Circuit, stored: Circuit) -> bool:

@@ -1,8 +1,6 @@
 """Trains a network of ring oscillators: quickly on a phase model, then on the circuit itself."""
 
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from torch import nn
@@ -51,12 +49,14 @@ def untrained(problem: Problem) -> Learner:
 
 def stages(problem: Problem) -> list[Stage]:
     recipe, response = problem.recipe, problem.response
-    common: dict[str, Any] = {"conditions": problem.conditions, "periods": recipe.periods}
-    phases = partial(PhaseModel, response=response, **common)
-    circuit = partial(CircuitModel, kit=problem.kit, frequency=response.frequency, **common)
+    kit, conditions, periods = problem.kit, problem.conditions, recipe.periods
+
+    def phases(network: Network) -> PhaseModel:
+        return PhaseModel(network, response, conditions, periods)
 
     def tuner(network: Network) -> Model:
-        return GuidedModel(circuit(network), phases(network)) if recipe.guided else circuit(network)
+        circuit = CircuitModel(network, kit, conditions, response.frequency, periods)
+        return GuidedModel(circuit, phases(network)) if recipe.guided else circuit
 
     limits = (recipe.resistors or len(problem.network.sources), problem.most_input_rings)
     return [

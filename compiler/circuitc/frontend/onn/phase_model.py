@@ -171,8 +171,9 @@ class _Settle(torch.autograd.Function):
         def carry_back(block: int) -> tuple[np.ndarray, np.ndarray]:
             by_phase = _block(by_final.numpy(), block * LANES)
             by_forcing, by_links = zeros(*forcing_rows), zeros(len(links.sources))
+            (phases, currents, pulls), scratch = paths[block], zeros(4, *rows)
             phase_kernel.retreat(
-                ring, links, *paths[block], zeros(4, *rows), by_phase, by_forcing, by_links
+                ring, links, phases, currents, pulls, scratch, by_phase, by_forcing, by_links
             )
             return by_links, by_forcing
 
