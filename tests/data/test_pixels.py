@@ -46,6 +46,13 @@ def test_new_images_come_as_files_folders_or_arrays(folder, design):
         read_inputs(design, np.zeros((1, 5)))
 
 
+def test_dark_rows_keep_the_scale_of_training(design):
+    dark = PICTURES // 16
+    assert read_inputs(design, dark) == pytest.approx(read_inputs(design, dark / 255))
+    with pytest.raises(InputError, match="white was 255"):
+        read_inputs(design, PICTURES * 2.0)
+
+
 def test_an_openml_set_is_a_table_or_with_resize_images(monkeypatch):
     def fetch(data_id, **_):
         if data_id != 554:

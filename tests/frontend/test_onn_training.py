@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ from circuitc.sim.onn.readout import wrapped
 from sets import loaded
 
 
-def problem_for(pdk="ideal_ring", classes=(0, 1), resize=2, variation=None, **network):
+def problem_for(pdk="ideal_ring", classes=(0, 1), resize=3, variation=None, **network):
     data = {"source": "sklearn:digits", "classes": classes, "resize": resize}
     settings = {"data": data, "network": {"type": "onn", **network}, "pdk": pdk}
     return pose(*loaded(settings | {"conditions": "paper", "variation": variation or {}}))
@@ -65,21 +66,21 @@ def test_the_phase_models_gradient_matches_finite_differences(monkeypatch):
     assert_gradient_matches_differences(learner, model, problem.train)
 
 
-@pytest.fixture(scope="module")
+@cache
 def printed_problem():
     return problem_for("egt", architecture="memory")
 
 
 @given(seed=st.integers(0, 1000), size=st.floats(0.01, 1e4))
-def test_no_parameters_overload_a_ring_or_leave_the_printable_range(printed_problem, seed, size):
-    learner, rng = untrained(printed_problem), np.random.default_rng(seed)
+def test_no_parameters_overload_a_ring_or_leave_the_printable_range(seed, size):
+    learner, rng = untrained(printed_problem()), np.random.default_rng(seed)
     for parameter in learner.weights.parameters():
         parameter.data = torch.tensor(rng.normal(0, size, parameter.shape)).float()
     learner.weights.project()
     network = learner.weights.as_network()
     assert (network.conductance >= 0).all() and (ballast(network, network.conductance) > 0).all()
-    assert abs(network.drives).max() <= printed_problem.ring.max_drive * 1.0001
-    design = design_of(printed_problem, learner)
+    assert abs(network.drives).max() <= printed_problem().ring.max_drive * 1.0001
+    design = design_of(printed_problem(), learner)
     assert not [*connection_faults(design.circuit), *range_faults(design.circuit, design.kit)]
 
 

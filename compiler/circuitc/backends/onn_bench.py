@@ -30,16 +30,16 @@ def testbench(design: Design, vectors: Vectors) -> str:
 
 
 def ngspice_phases(
-    bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray
+    bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray, finer: int = 1
 ) -> np.ndarray:
     """Output phases of some rows of `drive`; NaN where ngspice did not reach the end.
 
-    The circuit is the bench's own, or the same with its wires.
+    The circuit is the bench's own, or the same with its wires. `finer` divides the time step.
     """
     files = {"netlist.sp": netlist(circuit, bench.design.kit)}
 
     def run(row: int) -> list[float]:
-        deck = _deck(bench, circuit, drive, np.array([row]))
+        deck = _deck(bench, circuit, drive, np.array([row]), finer)
         printed = ngspice.run(deck, files, _SECONDS)["stdout"].decode(errors="replace")
         found = dict(re.findall(r"^(\w+) = (-?\d\.\d+e[-+]\d+)$", printed, re.MULTILINE))
         if float(found.get("periods", 0)) < bench.oscillation.periods - 0.01:
@@ -49,7 +49,9 @@ def ngspice_phases(
     return np.array(on_all_cores(run, rows))
 
 
-def _deck(bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray) -> str:
+def _deck(
+    bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray, finer: int = 1
+) -> str:
     oscillation, charged = bench.oscillation, _charged_nets(bench, circuit)
     described = [
         {
@@ -71,7 +73,7 @@ def _deck(bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray) -
         frequency=oscillation.frequency,
         periods=oscillation.periods,
         window=WINDOW,
-        step=1 / (oscillation.frequency * _STEPS_PER_PERIOD),
+        step=1 / (oscillation.frequency * _STEPS_PER_PERIOD * finer),
     )
 
 

@@ -1,0 +1,67 @@
+"""Layout and sign-off of untrained networks of rising size, and the error of the area estimate.
+
+    python benchmarks/layout.py
+
+Every weight is present, at a random value. Sign-off is the whole of `check` on 100 random rows.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import circuitc
+from circuitc.backends.files import build_files
+from circuitc.circuit.parts import Resistor, Transistor
+from circuitc.circuit.vectors import Vectors
+from circuitc.layout import lay_out
+from circuitc.process.area import circuit_area, resistor_area, transistor_area
+from circuitc.process.kit import load_kit
+from circuitc.sim import pnn as sim
+from timing import print_header, print_row
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from untrained import as_design, pnn
+
+SIZES = ((4, 3, 3), (16, 8, 10), (32, 16, 10), (64, 16, 10), (128, 24, 10))
+ROWS = 100
+
+
+def estimated_area(circuit, kit):
+    parts = sum(resistor_area(kit, part.ohms, part.shape.ink) for part in circuit.all(Resistor))
+    parts += sum(transistor_area(kit, part.length) for part in circuit.all(Transistor))
+    return circuit_area(kit, parts, len(circuit.ports))
+
+
+def measure(kit, sizes, folder):
+    circuit, rng = pnn(kit, sizes), np.random.default_rng(0)
+    design = as_design(circuit, kit, conditions=kit.variation)
+    volts = rng.random((ROWS, len(design.inputs)))
+    vectors = Vectors(volts, sim.respond(design, volts), rng.integers(sizes[-1], size=ROWS))
+    start = time.perf_counter()
+    layout = lay_out(design, design.layout)
+    for name, content in build_files(design, vectors, layout).items():
+        (folder / name).write_bytes(content)
+    written = time.perf_counter()
+    checks = circuitc.check(folder).checks
+    end = time.perf_counter()
+    assert {checks[name].status for name in ("drc", "lvs", "bom", "ngspice")} == {"pass"}
+    return (
+        "-".join(map(str, sizes)),
+        f"{len(circuit.parts):,}",
+        f"{written - start:.1f} s",
+        f"{end - written:.1f} s",
+        f"{1e3 * (end - start) / len(circuit.parts):.1f} ms",
+        f"{layout.area * 1e4:.1f} cm²",
+        f"{estimated_area(circuit, kit) / layout.area - 1:+.0%}",
+    )
+
+
+if __name__ == "__main__":
+    print_header("Network", "Parts", "Layout and files", "Sign-off", "A part", "Area", "Estimate")
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(load_kit("egt"), SIZES[0], Path(scratch))  # loads the kernels
+        for sizes in SIZES:
+            print_row(*measure(load_kit("egt"), sizes, Path(scratch)))
