@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import pytest
+
+import circuitc
+
+EXAMPLES = sorted((Path(__file__).parent.parent / "examples").glob("*.yaml"))
+
+
+@pytest.mark.parametrize("task", EXAMPLES, ids=lambda task: task.stem)
+def test_each_example_passes_sign_off(task, tmp_path):
+    build = circuitc.compile(task, tmp_path)
+    assert build.passed, build.report["check_details"]
+    assert (tmp_path / "lab.zip").exists() == bool(build.design.kit.geometry)
+    if task.stem == "iris":
+        assert build.report["area_mm2"] < 200 and build.report["accuracy"]["mean"] > 0.9
