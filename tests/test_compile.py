@@ -77,6 +77,7 @@ def test_a_loaded_design_predicts_and_scores_like_a_classifier(tmp_path):
     task = {"network": {"type": "pnn", "hidden": [], "steps": 80, "restarts": 2}}
     built = circuitc.compile(task, tmp_path, data=(x[::2], y[::2]), test=(x[1::2], y[1::2]))
     loaded = circuitc.load(tmp_path)
+    assert built.passed and (tmp_path / "lab.zip").exists()
     assert loaded.score(x[1::2], y[1::2]) == built.report["accuracy"]["nominal"]
     assert np.mean(loaded.predict(x) == y) > 0.9 and loaded.classes_.tolist() == [0, 1, 2]
 
@@ -127,6 +128,10 @@ def test_ctrl_c_leaves_the_earlier_build(task, build_copy):
         running.send_signal(signal.SIGINT)
         assert "Traceback" not in running.stderr.read()
     assert running.returncode == 130 and content(build_copy) == earlier
+
+
+def test_the_version_is_shown():
+    assert circuitc_command("--version") == (0, f"circuitc {circuitc.__version__}\n")
 
 
 def test_a_task_error_loads_no_heavy_library(task):
