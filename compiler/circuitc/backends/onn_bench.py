@@ -1,7 +1,10 @@
 """An ONN's test bench for ngspice, and what ngspice answers to it."""
 
 import re
+from collections import ChainMap
+from itertools import product
 
+import networkx as nx
 import numpy as np
 
 from circuitc.backends.spice import netlist
@@ -17,6 +20,7 @@ from circuitc.sim.onn.lanes import LANES, on_all_cores
 
 _STEPS_PER_PERIOD = 128
 _SECONDS = 3600
+_RESULT = r"^(\w+) = (-?\d\.\d+e[-+]\d+)$"
 
 
 def sampled_rows(design: Design, vectors: Vectors) -> np.ndarray:
@@ -36,23 +40,46 @@ def ngspice_phases(
 
     The circuit is the bench's own, or the same with its wires. `finer` divides the time step.
     """
-    files = {"netlist.sp": netlist(circuit, bench.design.kit)}
+    pieces = _pieces(circuit, bench.oscillation.reference)
+    netlists = [netlist(piece, bench.design.kit) for piece in pieces]
 
-    def run(row: int) -> list[float]:
-        deck = _deck(bench, circuit, drive, np.array([row]), finer)
-        printed = ngspice.run(deck, files, _SECONDS)["stdout"].decode(errors="replace")
-        found = dict(re.findall(r"^(\w+) = (-?\d\.\d+e[-+]\d+)$", printed, re.MULTILINE))
-        if float(found.get("periods", 0)) < bench.oscillation.periods - 0.01:
-            found = {}
-        return [float(found.get(f"phase_{port}_row{row}", "nan")) for port in bench.meters[1:]]
+    def run(job: tuple[int, int]) -> dict[str, str]:
+        row, piece = job
+        deck = _deck(bench, pieces[piece], drive, np.array([row]), finer)
+        printed = ngspice.run(deck, {"netlist.sp": netlists[piece]}, _SECONDS)["stdout"]
+        found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
+        return found if float(found.get("periods", 0)) >= bench.oscillation.periods - 0.01 else {}
 
-    return np.array(on_all_cores(run, rows))
+    found = ChainMap(*on_all_cores(run, product(rows, range(len(pieces)))))
+    names = [[f"phase_{port}_row{row}" for port in bench.meters[1:]] for row in rows]
+    return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
+
+
+def _pieces(circuit: Circuit, reference: str) -> list[Circuit]:
+    """Parts that share only ideal rails can run apart, each with the reference.
+
+    ngspice is several times faster on a circuit that fits the processor's cache.
+    """
+    graph = circuit.graph()
+    graph.remove_nodes_from(circuit.supplies)
+    shared = nx.node_connected_component(graph, reference) | set(circuit.supplies)
+    islands = [island for island in nx.connected_components(graph) if reference not in island]
+    return [
+        Circuit(
+            name=circuit.name,
+            ports=tuple(port for port in circuit.ports if port.name in kept),
+            parts=tuple(part for part in circuit.parts if part.name in kept),
+        )
+        for kept in (shared | island for island in islands or [set()])
+    ]
 
 
 def _deck(
     bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray, finer: int = 1
 ) -> str:
-    oscillation, charged = bench.oscillation, _charged_nets(bench, circuit)
+    ports = {port.name for port in circuit.ports}
+    meters = [port for port in bench.meters if port in ports]
+    oscillation, charged = bench.oscillation, _charged_nets(bench, circuit, meters)
     described = [
         {
             "number": row,
@@ -66,9 +93,9 @@ def _deck(
     return render(
         "onn/testbench.sp.j2",
         circuit=circuit,
-        ports={port.name for port in circuit.ports},
+        ports=ports,
         conditions=bench.design.conditions,
-        meters=bench.meters,
+        meters=meters,
         rows=described,
         frequency=oscillation.frequency,
         periods=oscillation.periods,
@@ -77,10 +104,10 @@ def _deck(
     )
 
 
-def _charged_nets(bench: Bench, circuit: Circuit) -> dict[str, int]:
+def _charged_nets(bench: Bench, circuit: Circuit, meters: list[str]) -> dict[str, int]:
     """The node of each gate and pad. Wires split a net, so gates are found by their devices."""
     node_of = bench.equations.node_of
     gates = {part.name: part.nets[1] for part in bench.design.circuit.parts}
     stages = (part for part in circuit.parts if isinstance(part, Block | Transistor))
-    pads = {port: node_of[port] for port in bench.meters}
+    pads = {port: node_of[port] for port in meters}
     return pads | {part.nets[1]: node_of[gates[part.name]] for part in stages}
