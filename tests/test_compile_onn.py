@@ -12,6 +12,7 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 import circuitc
+from circuitc.sim.onn import bench
 from circuitc.sim.onn.readout import wrapped
 from commands import circuitc_command, edit
 
@@ -73,6 +74,13 @@ def test_the_heads_file_is_enough_to_repeat_the_answers(with_head):
     assert np.mean(answers == vectors["label"]) == with_head.report["accuracy"]["nominal"] > 0.8
     assert with_head.report["checks"]["drc"] == "n/a"
     assert not (with_head.folder / "layout.gds").exists()
+
+
+def test_a_wrong_solver_is_caught_by_ngspice_at_either_step(with_head, monkeypatch):
+    exact = bench.against_reference
+    monkeypatch.setattr(bench, "against_reference", lambda phasors: exact(phasors) + 0.15)
+    found = circuitc.check(with_head.folder).checks["ngspice"]
+    assert found.status == "fail" and "in ngspice and at" in found.findings[0]
 
 
 def test_predict_takes_pixel_rows_and_image_files(with_head, tmp_path):

@@ -2,7 +2,6 @@
 
 import re
 from collections import ChainMap
-from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -34,11 +33,17 @@ def testbench(design: Design, vectors: Vectors) -> str:
 
 
 def ngspice_phases(
-    bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray, finer: int = 1
+    bench: Bench,
+    circuit: Circuit,
+    drive: np.ndarray,
+    rows: np.ndarray,
+    wanted: np.ndarray,
+    finer: int = 1,
 ) -> np.ndarray:
     """Output phases of some rows of `drive`; NaN where ngspice did not reach the end.
 
-    The circuit is the bench's own, or the same with its wires. `finer` divides the time step.
+    The circuit is the bench's own, or the same with its wires. Only the outputs that are `wanted`
+    in each row are sure to be run. `finer` divides the time step.
     """
     pieces = _pieces(circuit, bench.oscillation.reference)
     netlists = [netlist(piece, bench.design.kit) for piece in pieces]
@@ -50,7 +55,9 @@ def ngspice_phases(
         found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
         return found if float(found.get("periods", 0)) >= bench.oscillation.periods - 0.01 else {}
 
-    found = ChainMap(*on_all_cores(run, product(rows, range(len(pieces)))))
+    holds = np.array([np.isin(bench.meters[1:], piece.port_names("output")) for piece in pieces])
+    jobs = [(rows[at], piece) for at, piece in np.argwhere(wanted @ holds.T)]
+    found = ChainMap(*on_all_cores(run, jobs))
     names = [[f"phase_{port}_row{row}" for port in bench.meters[1:]] for row in rows]
     return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
 

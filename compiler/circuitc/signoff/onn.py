@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -144,10 +145,11 @@ def _confirmed(
     rows = sampled_rows(bench.design, vectors)
     if name == "after_layout":
         rows = rows[evenly(len(rows), 3)]
-    phases = ngspice_phases(bench, circuit, vectors.inputs, rows)
+    simulate = partial(ngspice_phases, bench, circuit, vectors.inputs, rows)
+    phases = simulate(wanted=np.ones_like(reading.phases[rows], bool))
     # At its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
-    if (doubtful := (_errors(bench, reading, phases, rows) > AGREEMENT).any(axis=1)).any():
-        phases[doubtful] = ngspice_phases(bench, circuit, vectors.inputs, rows[doubtful], finer=4)
+    if (doubtful := _errors(bench, reading, phases, rows) > AGREEMENT).any():
+        phases[doubtful] = simulate(wanted=doubtful, finer=4)[doubtful]
     right = decide(bench.design, phases) == vectors.labels[rows]
     figures = {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}}
     who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
