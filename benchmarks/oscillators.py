@@ -2,8 +2,8 @@
 
     python benchmarks/oscillators.py DATA [DESIGN ...] [--output FOLDER]
 
-A two-class design is compiled with its defaults, which is what is timed, and then scored on all
-its test images. A ten-class design is scored on 2,000 of them in the compile that is timed.
+A two-class design is scored on all its test images, and a ten-class one on 2,000. At 7×7 the timed
+compile has its defaults, and a second one scores the same design, with 20 images in ngspice.
 """
 
 import argparse
@@ -51,9 +51,10 @@ def compiled(data, name, output, **scoring):
 
 def measure(data, name, output):
     size, classes, *_ = DESIGNS[name]
-    run = compiled(data, name, output, **({} if classes else {"images": TEN_CLASS_IMAGES}))
-    if classes:
-        compiled(data, name, output, images=ALL_IMAGES, ngspice_images=20 if size == 7 else 3)
+    images = ALL_IMAGES if classes else TEN_CLASS_IMAGES
+    run = compiled(data, name, output, **({} if size == 7 else {"images": images}))
+    if size == 7:
+        compiled(data, name, output, images=images, ngspice_images=20)
     report = json.loads((output / name / "report.json").read_text())
     counts, lock = report["parameters"], report["time_to_lock_s"]
     failed = [check for check, status in report["checks"].items() if status in ("fail", "skipped")]
