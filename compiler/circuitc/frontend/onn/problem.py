@@ -24,7 +24,7 @@ from circuitc.spec.task import Task
 from circuitc.spec.units import pretty
 
 MAX_CANDIDATES = 150_000
-_RESISTORS_IF_FULL = 3000
+_RESISTORS_IF_FULL = 2000
 """Many more make ngspice's matrix dense, and a single image then takes hours."""
 _MOST_HASTE = 2.5
 

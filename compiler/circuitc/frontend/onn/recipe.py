@@ -31,7 +31,7 @@ class Recipe:
 
 RECIPES = {
     # A memory's rings pull each other hard, which the phase model only roughly follows.
-    "memory": Recipe(periods=80, steps=500, tuning_steps=120, tuning_rate=0.05),
+    "memory": Recipe(periods=80, steps=500, tuning_steps=50, tuning_rate=0.05),
     "binary": Recipe(),
     "feedforward": Recipe(steps=4000, tuning_steps=100, guided=True),
     "winner_take_all": Recipe(taps=(3, 2, 6), periods=40, resistors=10_000, guided=True),
