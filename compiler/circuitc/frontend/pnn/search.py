@@ -24,7 +24,7 @@ def smallest_hidden(problem: Problem) -> tuple[int, ...]:
 
 
 def _wider(problem: Problem) -> list[tuple[int, ...]]:
-    """What `hidden: auto` tries after a plain crossbar, for as long as validation gains."""
+    """What `hidden: auto` tries after a plain crossbar, until validation shows a loss."""
     first = len(problem.dataset.classes) + 2
     widths = [first, 2 * first] if problem.network.hidden == "auto" else []
     return [
@@ -47,7 +47,7 @@ def best_finalist(problem: Problem, progress: Progress) -> Finalist:
     best = _best_of(problem, smallest_hidden(problem), progress)
     for hidden in _wider(problem):
         wider = _best_of(problem, hidden, progress)
-        if _rank(wider) >= _rank(best):
+        if _rank(wider) >= _rank(best._replace(score=best.score + _doubt(best))):
             break
         best = wider
     hidden = tuple(best.candidate.network.topology.hidden)
@@ -60,6 +60,13 @@ def best_finalist(problem: Problem, progress: Progress) -> Finalist:
         harder = replace(problem, recipe=problem.recipe.for_accuracy())
         best = min(best, _best_of(harder, hidden, progress, " for accuracy"), key=_rank)
     return best
+
+
+def _doubt(finalist: Finalist) -> float:
+    """Half a standard error. Where few rows cannot tell, the wider network is more often right."""
+    candidate = finalist.candidate
+    right, rows = candidate.validation["accuracy"], len(candidate.problem.dataset.validation.labels)
+    return float(np.sqrt(right * (1 - right) / rows)) / 2
 
 
 def _best_of(
