@@ -58,3 +58,9 @@ def test_a_kit_survives_json(kit):
 def test_errors_point_into_the_kit(edited, file, old, new, message):
     with pytest.raises(InputError, match=message):
         load_kit(edited(file, old, new))
+
+
+def test_a_built_in_kit_is_found_in_any_case_unless_a_folder_has_that_name(tmp_path):
+    assert kit_folder("EGT", tmp_path) == kit_folder("egt")
+    own = shutil.copytree(kit_folder("egt"), tmp_path / "EGT")
+    assert kit_folder("EGT", tmp_path) == own

@@ -112,3 +112,7 @@ def test_tags_run_nothing(load, tmp_path):
 
 def test_tabs_are_named(load):
     assert "not tabs" in problems(load, "data:\n\tsource: a.csv\n")[0]
+
+
+def test_non_breaking_spaces_are_named(load):
+    assert "non-breaking" in problems(load, "seed:\N{NO-BREAK SPACE}1\n" + CLEAN)[0]

@@ -34,7 +34,8 @@ def characterize(
         remedy = suggest(cell, kit.cells) if kit.cells else "it has no cells at all"
         raise InputError(f'the kit {kit.name} has no cell "{cell}"; {remedy}')
     subject = Subject(kit, cell, negation)
-    path = subject.path(Path("build") if pdk in built_in_kits() else kit_folder(pdk))
+    folder = kit_folder(pdk)
+    path = subject.path(Path("build") if folder in built_in_kits().values() else folder)
     path = output / path.name if output else path
 
     from circuitc.characterize import SPLITS, characterize

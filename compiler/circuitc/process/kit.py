@@ -150,7 +150,9 @@ def built_in_kits() -> dict[str, Path]:
 
 def kit_folder(name: str, start: Path = Path()) -> Path:
     """A built-in kit's folder, or else the folder of that name."""
-    folder = built_in_kits().get(name, start / Path(name).expanduser())
+    folder = start / Path(name).expanduser()
+    if name in built_in_kits() or not folder.is_dir():
+        folder = built_in_kits().get(name.casefold(), folder)
     if not (folder / "kit.yaml").is_file():
         remedy = suggest(name, built_in_kits())
         raise InputError(f'"{name}" is no built-in kit and no folder with a kit.yaml; {remedy}')

@@ -92,6 +92,8 @@ def read_document(path: Path) -> Document:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        if "\N{NO-BREAK SPACE}".encode() in text:
+            hint += "; replace the file's non-breaking spaces with plain ones"
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not readable as text; save it as UTF-8") from None

@@ -32,9 +32,9 @@ class Pnn(Settings):
         "auto"
     )
     """Neurons in each hidden layer; [] for none, or `auto` to choose on validation rows."""
-    activation: str | None = None
+    activation: Annotated[str, AnyCase] | None = None
     """The kit's cell that follows each hidden crossbar column."""
-    negation: str | None = None
+    negation: Annotated[str, AnyCase] | None = None
     """The kit's cell that inverts a signal for its negative weights."""
     margin: Annotated[Volts, NotNegative] = 0.01
     """How far the right output must lead every other for an answer to count."""
