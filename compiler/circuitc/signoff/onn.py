@@ -150,10 +150,11 @@ def _confirmed(
     simulate = partial(ngspice_phases, bench, circuit, vectors.inputs, rows)
     phases = simulate(wanted=np.ones_like(locked))
     # At its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
-    if (doubtful := _errors(ours, phases, locked) > AGREEMENT).any():
-        phases[doubtful] = simulate(wanted=doubtful, finer=4)[doubtful]
-    for at in np.flatnonzero((_errors(ours, phases, locked) > AGREEMENT).any(axis=1)):
-        ours[at] = _nearest_power_up(bench, vectors.inputs[rows[at]], phases[at], locked[at])
+    for finer in (2, 4):
+        if (doubtful := _errors(ours, phases, locked) > AGREEMENT).any():
+            phases[doubtful] = simulate(wanted=doubtful, finer=finer)[doubtful]
+        for at in np.flatnonzero((_errors(ours, phases, locked) > AGREEMENT).any(axis=1)):
+            ours[at] = _nearest_power_up(bench, vectors.inputs[rows[at]], phases[at], locked[at])
     right = decide(bench.design, phases) == vectors.labels[rows]
     figures = {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}}
     who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
