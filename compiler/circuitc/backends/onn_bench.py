@@ -2,6 +2,7 @@
 
 import re
 from collections import ChainMap
+from collections.abc import Iterable
 
 import networkx as nx
 import numpy as np
@@ -15,7 +16,7 @@ from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.rendering import render
 from circuitc.sim import ngspice
 from circuitc.sim.onn import Bench
-from circuitc.sim.onn.lanes import LANES, on_all_cores
+from circuitc.sim.onn.lanes import on_all_cores
 
 _STEPS_PER_PERIOD = 128
 _SECONDS = 3600
@@ -29,18 +30,19 @@ def sampled_rows(design: Design, vectors: Vectors) -> np.ndarray:
 
 
 def testbench(design: Design, vectors: Vectors) -> str:
-    return _deck(Bench(design), design.circuit, vectors.inputs, sampled_rows(design, vectors))
+    bench, rows = Bench(design), sampled_rows(design, vectors)
+    return _deck(bench, design.circuit, rows, vectors.inputs[rows], bench.power_up(rows))
 
 
 def ngspice_phases(
     bench: Bench,
     circuit: Circuit,
     drive: np.ndarray,
-    rows: np.ndarray,
+    start: np.ndarray,
     wanted: np.ndarray,
     finer: int = 1,
 ) -> np.ndarray:
-    """Output phases of some rows of `drive`; NaN where ngspice did not reach the end.
+    """Output phases for rows of inputs and of starting volts; NaN where ngspice gave up.
 
     The circuit is the bench's own, or the same with its wires. Only the outputs that are `wanted`
     in each row are sure to be run. `finer` divides the time step.
@@ -48,17 +50,16 @@ def ngspice_phases(
     pieces = _pieces(circuit, bench.oscillation.reference)
     netlists = [netlist(piece, bench.design.kit) for piece in pieces]
 
-    def run(job: tuple[int, int]) -> dict[str, str]:
+    def run(job: list[int]) -> dict[str, str]:
         row, piece = job
-        deck = _deck(bench, pieces[piece], drive, np.array([row]), finer)
+        deck = _deck(bench, pieces[piece], [row], drive[[row]], start[[row]], finer)
         printed = ngspice.run(deck, {"netlist.sp": netlists[piece]}, _SECONDS)["stdout"]
         found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
         return found if float(found.get("periods", 0)) >= bench.oscillation.periods - 0.01 else {}
 
     holds = np.array([np.isin(bench.meters[1:], piece.port_names("output")) for piece in pieces])
-    jobs = [(rows[at], piece) for at, piece in np.argwhere(wanted @ holds.T)]
-    found = ChainMap(*on_all_cores(run, jobs))
-    names = [[f"phase_{port}_row{row}" for port in bench.meters[1:]] for row in rows]
+    found = ChainMap(*on_all_cores(run, np.argwhere(wanted @ holds.T).tolist()))
+    names = [[f"phase_{port}_row{row}" for port in bench.meters[1:]] for row in range(len(drive))]
     return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
 
 
@@ -82,7 +83,12 @@ def _pieces(circuit: Circuit, reference: str) -> list[Circuit]:
 
 
 def _deck(
-    bench: Bench, circuit: Circuit, drive: np.ndarray, rows: np.ndarray, finer: int = 1
+    bench: Bench,
+    circuit: Circuit,
+    rows: Iterable[int],
+    drive: np.ndarray,
+    start: np.ndarray,
+    finer: int = 1,
 ) -> str:
     ports = {port.name for port in circuit.ports}
     meters = [port for port in bench.meters if port in ports]
@@ -91,11 +97,9 @@ def _deck(
         {
             "number": row,
             "sources": zip(bench.ports, bench.amplitudes, np.degrees(phases), strict=True),
-            "start": zip(
-                charged, bench.start(row)[list(charged.values()), row % LANES], strict=True
-            ),
+            "start": zip(charged, volts[list(charged.values())], strict=True),
         }
-        for row, phases in zip(rows, bench.source_phases(drive[rows]), strict=True)
+        for row, phases, volts in zip(rows, bench.source_phases(drive), start, strict=True)
     ]
     return render(
         "onn/testbench.sp.j2",

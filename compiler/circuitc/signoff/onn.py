@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -147,18 +146,26 @@ def _confirmed(
     if name == "after_layout":
         rows = rows[evenly(len(rows), 3)]
     ours, locked = reading.phases[rows], _is_locked(bench, reading)[rows]
-    simulate = partial(ngspice_phases, bench, circuit, vectors.inputs, rows)
-    phases = simulate(wanted=np.ones_like(locked))
-    # At its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
-    for finer in (2, 4):
-        if (doubtful := _errors(ours, phases, locked) > AGREEMENT).any():
-            phases[doubtful] = simulate(wanted=doubtful, finer=finer)[doubtful]
-        for at in np.flatnonzero((_errors(ours, phases, locked) > AGREEMENT).any(axis=1)):
-            ours[at] = _nearest_power_up(bench, vectors.inputs[rows[at]], phases[at], locked[at])
+    drive, start = vectors.inputs[rows], bench.power_up(rows)
+    phases = ngspice_phases(bench, circuit, drive, start, wanted=np.ones_like(locked))
     right = decide(bench.design, phases) == vectors.labels[rows]
     figures = {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}}
+
+    # Power-up is chaotic, so two solvers may reach different ones of a circuit's locked states.
+    # And at its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
+    repeated = np.flatnonzero((_errors(ours, phases, locked) > AGREEMENT).any(axis=1))
+    for at in repeated:
+        start[at] = bench.final_volts(drive[at], start[at])
+    for finer in (2, 4):
+        if (doubtful := _errors(ours, phases, locked) > AGREEMENT).any():
+            again = ngspice_phases(bench, circuit, drive, start, doubtful, finer)
+            phases = np.where(doubtful | np.isfinite(again), again, phases)
     who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
-    return Verdict({name: _agreement(bench, ours, phases, locked, rows, who)}, figures)
+    check = _agreement(bench, ours, phases, locked, rows, who)
+    if len(repeated):
+        remark = f"{len(repeated)} run again from the locked state"
+        check = replace(check, summary=f"{check.summary}; {remark}")
+    return Verdict({name: check}, figures)
 
 
 def _agreement(
@@ -191,14 +198,6 @@ def _agreement(
 def _errors(ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray) -> np.ndarray:
     """A phase that still drifts has no one value, so only those that have locked are compared."""
     return np.where(locked | np.isnan(theirs), abs(wrapped(ours - theirs)), 0)
-
-
-def _nearest_power_up(
-    bench: Bench, drive: np.ndarray, theirs: np.ndarray, locked: np.ndarray
-) -> np.ndarray:
-    """Power-up is chaotic, so two solvers may reach different ones of a circuit's locked states."""
-    states = bench.measure(np.tile(drive, (LANES, 1))).phases
-    return states[_errors(states, theirs, locked).max(axis=1).argmin()]
 
 
 def _is_locked(bench: Bench, reading: Reading) -> np.ndarray:

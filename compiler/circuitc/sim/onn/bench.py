@@ -1,5 +1,6 @@
 """A design on the bench: sine currents on its inputs, and a phase meter on its outputs."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,6 +72,16 @@ class Bench:
         return random_start(
             self.equations, np.random.default_rng([self.design.seed, 0, row // LANES])
         )
+
+    def power_up(self, rows: np.ndarray) -> np.ndarray:
+        """The volts on each node, for each of these rows."""
+        return np.array([self.start(row)[:, row % LANES] for row in rows])
+
+    def final_volts(self, drive: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """The volts on each node at the end of the readout, for one row of inputs."""
+        nodes = list(self.equations.node_of)[: self.equations.nodes]
+        run = self.transient(drive[None], nodes).waveforms(start[:, None], self.oscillation.periods)
+        return deque(run, maxlen=1)[0][-1, :, 0]
 
     def transient(
         self, drive: np.ndarray, nets: list[str], numbers: System | None = None
