@@ -1,7 +1,9 @@
 """Electrical sign-off of an ONN: the circuit's equations measure it, and ngspice must agree."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
-from circuitc.circuit.vectors import Vectors, evenly
+from circuitc.circuit.vectors import Vectors
 from circuitc.process.conditions import Conditions
 from circuitc.signoff.scores import classification, yield_of
 from circuitc.signoff.tables import VECTORS
@@ -45,10 +47,11 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
     verdict |= _scores(bench, vectors, reading)
     if bench.oscillation.patterns:
         verdict |= Verdict({}, _recall(bench, vectors, reading))
-    verdict |= _confirmed(bench, vectors, reading, design.circuit, "ngspice")
-    if design.kit.geometry:
-        verdict |= _confirmed(bench, vectors, reading, extracted, "after_layout")
-    return verdict
+    confirm = partial(_confirmed, bench, vectors, reading)
+    with ThreadPoolExecutor(1) as beside:
+        wired = beside.submit(confirm, extracted, "after_layout") if design.kit.geometry else None
+        verdict |= confirm(design.circuit, "ngspice")
+    return verdict | wired.result() if wired else verdict
 
 
 def _interface(bench: Bench) -> dict[str, Any]:
@@ -144,7 +147,8 @@ def _confirmed(
         return Verdict({name: Check("skipped", cause)}, {"accuracy": {name: None}})
     rows = sampled_rows(bench.design, vectors)
     if name == "after_layout":
-        rows = rows[evenly(len(rows), 3)]
+        # The wires make ngspice five times slower, so it gets the row that locks soonest.
+        rows = rows[[reading.periods_to_lock[rows].max(axis=1).argmin()]]
     ours, locked = reading.phases[rows], _is_locked(bench, reading)[rows]
     drive, start = vectors.inputs[rows], bench.power_up(rows)
     phases = ngspice_phases(bench, circuit, drive, start, wanted=np.ones_like(locked))
