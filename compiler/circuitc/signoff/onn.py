@@ -155,13 +155,17 @@ def _confirmed(
     right = decide(bench.design, phases) == vectors.labels[rows]
     figures = {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}}
 
+    def in_doubt() -> np.ndarray:
+        differ = _answers_differ(bench.design, ours, phases, locked)
+        return (_errors(ours, phases, locked) > AGREEMENT) | differ[:, None]
+
     # Power-up is chaotic, so two solvers may reach different ones of a circuit's locked states.
     # And at its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
-    repeated = np.flatnonzero((_errors(ours, phases, locked) > AGREEMENT).any(axis=1))
+    repeated = np.flatnonzero(in_doubt().any(axis=1))
     for at in repeated:
         start[at] = bench.final_volts(drive[at], start[at])
     for finer in (2, 4):
-        if (doubtful := _errors(ours, phases, locked) > AGREEMENT).any():
+        if (doubtful := in_doubt()).any():
             again = ngspice_phases(bench, circuit, drive, start, doubtful, finer)
             phases = np.where(doubtful | np.isfinite(again), again, phases)
     who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
@@ -191,8 +195,7 @@ def _agreement(
                 f"{VECTORS}:{rows[row] + 2}: {bench.meters[output + 1]} is at {both[0]:.1f}° "
                 f"in {who} and at {both[1]:.1f}° in the built-in solver"
             )
-        answers = np.array([decide(bench.design, phases) for phases in (ours, theirs)])
-        differ = (answers[0] != answers[1]) & (answers >= 0).all(axis=0) & locked.all(axis=1)
+        differ = _answers_differ(bench.design, ours, theirs, locked)
         yield from (f"{VECTORS}:{row + 2}: {who} gives another answer" for row in rows[differ])
 
     worst, counted = np.degrees(error.max()), f"{locked.sum():,} of {locked.size:,} phases locked"
@@ -202,6 +205,13 @@ def _agreement(
 def _errors(ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray) -> np.ndarray:
     """A phase that still drifts has no one value, so only those that have locked are compared."""
     return np.where(locked | np.isnan(theirs), abs(wrapped(ours - theirs)), 0)
+
+
+def _answers_differ(
+    design: Design, ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray
+) -> np.ndarray:
+    answers = np.array([decide(design, phases) for phases in (ours, theirs)])
+    return (answers[0] != answers[1]) & (answers >= 0).all(axis=0) & locked.all(axis=1)
 
 
 def _is_locked(bench: Bench, reading: Reading) -> np.ndarray:
