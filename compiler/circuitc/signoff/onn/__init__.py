@@ -1,6 +1,5 @@
 """Electrical sign-off of an ONN: the circuit's equations measure it, and ngspice must agree."""
 
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -8,25 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from circuitc.backends.onn_bench import ngspice_phases, sampled_rows
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
 from circuitc.circuit.vectors import Vectors
 from circuitc.process.conditions import Conditions
+from circuitc.signoff.onn.agreement import agreement, confirmed, is_locked
 from circuitc.signoff.scores import classification, yield_of
-from circuitc.signoff.tables import VECTORS
 from circuitc.signoff.verdict import Check, Verdict, judged
-from circuitc.sim import ngspice
 from circuitc.sim.onn import Bench, decide
 from circuitc.sim.onn.bench import Reading
 from circuitc.sim.onn.equations import NotRingsError
 from circuitc.sim.onn.lanes import LANES, on_all_cores
 from circuitc.sim.onn.power import POWER_ROWS, power
-from circuitc.sim.onn.readout import recall_error, wrapped
+from circuitc.sim.onn.readout import recall_error
 
-AGREEMENT = np.radians(5)
 _YIELD_INSTANCES, _YIELD_ROWS = 32, 64
 _CORRUPTIONS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4)
 _LOCKED_SHARE = 0.95
@@ -41,13 +37,13 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
             {"rings": judged("not solved", [f"netlist.sp: {error}"]), "ngspice": skipped}
         )
     reading, rows = bench.measure(vectors.inputs), np.arange(len(vectors.labels))
-    locked = _is_locked(bench, reading)
-    written = _agreement(bench, reading.phases, vectors.outputs, locked, rows, "the file")
+    locked = is_locked(bench, reading)
+    written = agreement(bench, reading.phases, vectors.outputs, locked, rows, "the file")
     verdict = Verdict({"vectors": written}, _interface(bench) | _timing(bench, vectors, reading))
     verdict |= _scores(bench, vectors, reading)
     if bench.oscillation.patterns:
         verdict |= Verdict({}, _recall(bench, vectors, reading))
-    confirm = partial(_confirmed, bench, vectors, reading)
+    confirm = partial(confirmed, bench, vectors, reading)
     with ThreadPoolExecutor(1) as beside:
         wired = beside.submit(confirm, extracted, "after_layout") if design.kit.geometry else None
         verdict |= confirm(design.circuit, "ngspice")
@@ -77,7 +73,7 @@ def _interface(bench: Bench) -> dict[str, Any]:
 
 def _timing(bench: Bench, vectors: Vectors, reading: Reading) -> dict[str, Any]:
     oscillation = bench.oscillation
-    lock = np.where(_is_locked(bench, reading), reading.periods_to_lock, np.inf).max(axis=1)
+    lock = np.where(is_locked(bench, reading), reading.periods_to_lock, np.inf).max(axis=1)
     median, most = np.quantile(lock, [0.5, _LOCKED_SHARE], method="higher") / oscillation.frequency
     watts = power(bench, vectors.sample(POWER_ROWS).inputs)
     return {
@@ -136,85 +132,3 @@ def _recall(bench: Bench, vectors: Vectors, reading: Reading) -> dict[str, Any]:
         "corruption": [recall(share) for share in _CORRUPTIONS],
         "rows": {"corruption": len(labels)},
     }
-
-
-def _confirmed(
-    bench: Bench, vectors: Vectors, reading: Reading, circuit: Circuit | None, name: str
-) -> Verdict:
-    """Runs a few rows in ngspice: the netlist, or the layout's circuit with its wires."""
-    if circuit is None or not ngspice.available():
-        cause = ngspice.MISSING if circuit else "needs a layout that passes LVS"
-        return Verdict({name: Check("skipped", cause)}, {"accuracy": {name: None}})
-    rows = sampled_rows(bench.design, vectors)
-    if name == "after_layout":
-        # The wires make ngspice five times slower, so it gets the row that locks soonest.
-        rows = rows[[reading.periods_to_lock[rows].max(axis=1).argmin()]]
-    ours, locked = reading.phases[rows], _is_locked(bench, reading)[rows]
-    drive, start = vectors.inputs[rows], bench.power_up(rows)
-    phases = ngspice_phases(bench, circuit, drive, start, wanted=np.ones_like(locked))
-    right = decide(bench.design, phases) == vectors.labels[rows]
-    figures = {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}}
-
-    def in_doubt() -> np.ndarray:
-        differ = _answers_differ(bench.design, ours, phases, locked)
-        return (_errors(ours, phases, locked) > AGREEMENT) | differ[:, None]
-
-    # Power-up is chaotic, so two solvers may reach different ones of a circuit's locked states.
-    # And at its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
-    repeated = np.flatnonzero(in_doubt().any(axis=1))
-    for at in repeated:
-        start[at] = bench.final_volts(drive[at], start[at])
-    for finer in (2, 4):
-        if (doubtful := in_doubt()).any():
-            again = ngspice_phases(bench, circuit, drive, start, doubtful, finer)
-            phases = np.where(doubtful | np.isfinite(again), again, phases)
-    who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
-    check = _agreement(bench, ours, phases, locked, rows, who)
-    if len(repeated):
-        remark = f"{len(repeated)} run again from the locked state"
-        check = replace(check, summary=f"{check.summary}; {remark}")
-    return Verdict({name: check}, figures)
-
-
-def _agreement(
-    bench: Bench,
-    ours: np.ndarray,
-    theirs: np.ndarray,
-    locked: np.ndarray,
-    rows: np.ndarray,
-    who: str,
-) -> Check:
-    error = _errors(ours, theirs, locked)
-
-    def findings() -> Iterator[str]:
-        if not locked.any():
-            yield "no output has locked by the readout; raise `network.time`"
-        for row, output in np.argwhere(~(error <= AGREEMENT)):
-            both = np.degrees([theirs[row, output], ours[row, output]])
-            yield (
-                f"{VECTORS}:{rows[row] + 2}: {bench.meters[output + 1]} is at {both[0]:.1f}° "
-                f"in {who} and at {both[1]:.1f}° in the built-in solver"
-            )
-        differ = _answers_differ(bench.design, ours, theirs, locked)
-        yield from (f"{VECTORS}:{row + 2}: {who} gives another answer" for row in rows[differ])
-
-    worst, counted = np.degrees(error.max()), f"{locked.sum():,} of {locked.size:,} phases locked"
-    return judged(f"{len(rows):,} rows, {counted}, within {worst:.1f}°", findings())
-
-
-def _errors(ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray) -> np.ndarray:
-    """A phase that still drifts has no one value, so only those that have locked are compared."""
-    return np.where(locked | np.isnan(theirs), abs(wrapped(ours - theirs)), 0)
-
-
-def _answers_differ(
-    design: Design, ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray
-) -> np.ndarray:
-    answers = np.array([decide(design, phases) for phases in (ours, theirs)])
-    return (answers[0] != answers[1]) & (answers >= 0).all(axis=0) & locked.all(axis=1)
-
-
-def _is_locked(bench: Bench, reading: Reading) -> np.ndarray:
-    """Through the readout and the last eighth of the run, so that a slow drift shows."""
-    periods = bench.oscillation.periods
-    return reading.periods_to_lock <= periods - max(WINDOW, periods // 8)
