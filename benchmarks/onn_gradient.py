@@ -18,7 +18,7 @@ from dense_ode import dense_gradient, error, fused_gradient, random_memory
 from timing import print_header, print_row
 
 THREADS = numba.config.NUMBA_NUM_THREADS
-IMAGES, PERIODS = 2 * LANES * THREADS, 12
+IMAGES, PERIODS = LANES * THREADS, 8
 PUBLISHED_STEPS, REFERENCE_STEPS = 4, 16
 
 
