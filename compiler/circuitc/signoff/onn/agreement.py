@@ -44,12 +44,15 @@ def confirmed(
     # Power-up is chaotic, so two solvers may reach different ones of a circuit's locked states.
     # And at its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
     repeated = np.flatnonzero(in_doubt().any(axis=1))
+    later = ours.copy()
     for at in repeated:
         start[at] = bench.final_volts(drive[at], start[at])
+        later[at] = bench.phases_from(drive[at], start[at])  # a phase may still be creeping
     for finer in (2, 4):
         if (doubtful := in_doubt()).any():
             again = ngspice_phases(bench, circuit, drive, start, doubtful, finer)
-            phases = np.where(doubtful | np.isfinite(again), again, phases)
+            ran = doubtful | np.isfinite(again)
+            ours[ran], phases[ran] = later[ran], again[ran]
     who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
     check = agreement(bench, ours, phases, locked, rows, who)
     if len(repeated):

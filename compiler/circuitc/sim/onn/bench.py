@@ -83,6 +83,12 @@ class Bench:
         run = self.transient(drive[None], nodes).waveforms(start[:, None], self.oscillation.periods)
         return deque(run, maxlen=1)[0][-1, :, 0]
 
+    def phases_from(self, drive: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """The output phases for one row of inputs, from these volts on the nodes."""
+        transient = self.transient(drive[None], self.meters)
+        phasors = transient.phasors(start[:, None], self.oscillation.periods)
+        return against_reference(phasors[1 - WINDOW :].sum(axis=0))[:, 0]
+
     def transient(
         self, drive: np.ndarray, nets: list[str], numbers: System | None = None
     ) -> Transient:
