@@ -122,7 +122,11 @@ def test_ctrl_c_leaves_the_earlier_build(task, build_copy):
     earlier = content(build_copy)
     task.write_text(TASK.replace("80", "100000"))
     with subprocess.Popen(
-        [*COMMAND, task, "-o", build_copy], stderr=subprocess.PIPE, text=True
+        [*COMMAND, task, "-o", build_copy],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as running:
         assert running.stderr.readline().startswith("Training")
         running.send_signal(signal.SIGINT)

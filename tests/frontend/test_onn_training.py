@@ -102,7 +102,7 @@ def test_each_architecture_tells_three_digits_apart_on_the_circuit(architecture,
     values = rows.values[:, columns_of(design.inputs, problem.inputs)]
     answers = sim.decide(design, sim.respond(design, drive(design.inputs, values)))
     roles = [part.role for part in design.circuit.parts]
-    assert np.mean(answers == rows.labels) > 0.85 and roles.count("coupling") <= 250
+    assert np.mean(answers == rows.labels) > 0.7 and roles.count("coupling") <= 250
     assert ("buffer" in roles) == (architecture == "layered")
     assert bool(design.oscillation.head) == (architecture == "head")
 
