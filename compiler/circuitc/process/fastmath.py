@@ -11,6 +11,10 @@ kernel = numba.njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
 parallel_kernel = numba.njit(
     cache=True, nogil=True, parallel=True, fastmath=FAST, error_model="numpy"
 )
+stepper = numba.njit(  # type: ignore[call-overload]
+    cache=True, nogil=True, fastmath=FAST, error_model="numpy", _nrt=False
+)
+"""For a kernel that allocates nothing. It counts no references, which threads would fight over."""
 vectorised = numba.njit(forceinline=True, fastmath=FAST, error_model="numpy")
 """For scalar functions: compiled once, then inlined by LLVM into each loop that calls them."""
 

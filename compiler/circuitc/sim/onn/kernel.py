@@ -12,11 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
-from circuitc.process.fastmath import kernel, vectorised
+from circuitc.process.fastmath import stepper, vectorised
 from circuitc.process.transistor import Shape, drain_current
 from circuitc.sim.onn.lanes import LANES, Lanes, accumulate, load, spread, store, tanh
 
 NOW, LAST, BEFORE = 23 / 12, -16 / 12, 5 / 12
+GATHERED = 4
+"""Steps whose gradients by the matrix are summed in registers, before they go to memory."""
 
 
 class Stages(NamedTuple):
@@ -49,24 +51,51 @@ class Sines(NamedTuple):
 
 
 @vectorised
-def _entry(values: np.ndarray, at: int) -> Lanes:
-    return spread(values[at, 0]) if values.shape[1] == 1 else load(values, at)
+def _entry(values: np.ndarray, at: int | np.intp) -> Lanes:
+    return spread(values[np.uintp(at), 0]) if values.shape[1] == 1 else load(values, at)
 
 
-@kernel
+@vectorised
+def _product(matrix: Matrix, row: int, vectors: np.ndarray) -> Lanes:
+    """A row times a vector in each lane, as four sums that need not wait for each other."""
+    starts, columns, values = matrix
+    at, end = np.intp(starts[row]), np.intp(starts[row + 1])
+    a = b = c = d = spread(0)
+    while at + 4 <= end:
+        a += _entry(values, at) * load(vectors, columns[np.uintp(at)])
+        b += _entry(values, at + 1) * load(vectors, columns[np.uintp(at + 1)])
+        c += _entry(values, at + 2) * load(vectors, columns[np.uintp(at + 2)])
+        d += _entry(values, at + 3) * load(vectors, columns[np.uintp(at + 3)])
+        at += 4
+    while at < end:
+        a += _entry(values, at) * load(vectors, columns[np.uintp(at)])
+        at += 1
+    return (a + b) + (c + d)
+
+
+@vectorised
+def _blended(rate: Lanes, owed: np.ndarray, node: int) -> Lanes:
+    """This step's share of the last three rates. `owed` keeps the shares of the next two."""
+    share = NOW * rate + load(owed, 2 * node)
+    store(owed, 2 * node, LAST * rate + load(owed, 2 * node + 1))
+    store(owed, 2 * node + 1, BEFORE * rate)
+    return share
+
+
+@vectorised
 def _transistors(stages: Stages, volts: np.ndarray, out: np.ndarray) -> None:
     """Each stage's rate, and its derivatives by the gate and by the drain, into `out`."""
     gates, strength, _, threshold, softness, shape = stages
     for node in range(len(gates)):
         store(out[0], node, load(volts, gates[node]) - load(threshold, node))
-    rate, by_gate, by_drain = out[0].ravel(), out[1].ravel(), out[2].ravel()
-    drain, scale, soft = volts.ravel(), strength.ravel(), softness.ravel()
+    rate, by_gate, by_drain = out[0].flat, out[1].flat, out[2].flat
+    drain, scale, soft = volts.flat, strength.flat, softness.flat
     for i in range(len(gates) * LANES):
         current, gm, gds = drain_current(rate[i], drain[i], soft[i], shape)
         rate[i], by_gate[i], by_drain[i] = scale[i] * current, scale[i] * gm, scale[i] * gds
 
 
-@kernel
+@stepper
 def advance(
     stages: Stages,
     matrix: Matrix,
@@ -80,10 +109,8 @@ def advance(
 ) -> None:
     """Take the steps of a range, and write what each leaves on the probes to `trace`.
 
-    State n lives in `history[n % len(history)]`. `owed` holds what earlier rates add to
-    each node's next two steps.
+    State n lives in `history[n % len(history)]`.
     """
-    starts, columns, values = matrix
     gates, strength, gain = stages[:3]
     nodes, sine_cos, sine_sin = len(gates), sines.cos, sines.sin
     for step in range(*steps):
@@ -101,59 +128,74 @@ def advance(
                 rate = _entry(strength, node) * tanh(gain * load(volts, gates[node]))
             else:
                 rate = load(scratch, node)
-            coupled = spread(0)
-            for at in range(starts[node], starts[node + 1]):
-                coupled += _entry(values, at) * load(volts, columns[at])
-            rate += coupled
-            store(following, node, load(volts, node) + NOW * rate + load(owed, 2 * node))
-            store(owed, 2 * node, LAST * rate + load(owed, 2 * node + 1))
-            store(owed, 2 * node + 1, BEFORE * rate)
+            rate += _product(matrix, node, volts)
+            store(following, node, load(volts, node) + _blended(rate, owed, node))
         for i in range(len(probes)):
             store(trace, (step - steps[0]) * len(probes) + i, load(following, probes[i]))
 
 
-@kernel
+class Adjoint(NamedTuple):
+    """A loss's gradients on their way back through time."""
+
+    by_volts: np.ndarray
+    owed: np.ndarray
+    by_rates: np.ndarray
+    """Of up to `GATHERED` steps."""
+    by_values: np.ndarray
+
+
+@stepper
 def retreat(
     stages: Stages,
     matrix: Matrix,
+    transposed: Matrix,
     steps: tuple[int, int],
     history: np.ndarray,
-    adjoints: np.ndarray,
+    adjoint: Adjoint,
     scratch: np.ndarray,
     probes: np.ndarray,
     by_trace: np.ndarray,
-    by_values: np.ndarray,
 ) -> None:
-    """Undo `advance` for a loss: add its gradient by the matrix's values to `by_values`.
-
-    The gradient by state n lives in `adjoints[n % 4]`.
-    """
-    starts, columns, values = matrix
+    """Undo `advance` for a loss, from its gradient by the trace."""
+    by_volts, owed, by_rates, _ = adjoint
     gates, strength, gain = stages[:3]
     nodes = len(gates)
     for step in range(steps[1] - 1, steps[0] - 1, -1):
-        volts, now = history[step % len(history)], adjoints[step % 4]
-        next1, next2, next3 = (
-            adjoints[(step + 1) % 4],
-            adjoints[(step + 2) % 4],
-            adjoints[(step + 3) % 4],
-        )
+        volts, by_rate = history[step % len(history)], by_rates[step % GATHERED]
         for i in range(len(probes)):
-            accumulate(next1, probes[i], load(by_trace, (step - steps[0]) * len(probes) + i))
-        for row in range(len(now)):
-            store(now, row, load(next1, row))
+            accumulate(by_volts, probes[i], load(by_trace, (step - steps[0]) * len(probes) + i))
+        for node in range(nodes):
+            store(by_rate, node, _blended(load(by_volts, node), owed, node))
         if not gain:
             _transistors(stages, volts, scratch)
         for node in range(nodes):
-            by_rate = NOW * load(next1, node) + LAST * load(next2, node)
-            by_rate += BEFORE * load(next3, node)
+            by_node = _product(transposed, node, by_rate)
             if gain:
                 level = tanh(gain * load(volts, gates[node]))
                 slope = gain * _entry(strength, node) * (1 - level * level)
             else:
                 slope = load(scratch, nodes + node)
-                accumulate(now, node, by_rate * load(scratch, 2 * nodes + node))
-            accumulate(now, gates[node], by_rate * slope)
-            for at in range(starts[node], starts[node + 1]):
-                accumulate(now, columns[at], by_rate * _entry(values, at))
-                accumulate(by_values, at, by_rate * load(volts, columns[at]))
+                by_node += load(by_rate, node) * load(scratch, 2 * nodes + node)
+            accumulate(by_volts, node, by_node)
+            accumulate(by_volts, gates[node], load(by_rate, node) * slope)
+        if step % GATHERED == 0 or step == steps[0]:
+            _gather(matrix, history, step - step % GATHERED, adjoint)
+
+
+@vectorised
+def _gather(matrix: Matrix, history: np.ndarray, first: int, adjoint: Adjoint) -> None:
+    """Move what four steps tell of the matrix's values from `by_rates` to `by_values`."""
+    starts, columns, _ = matrix
+    by_rates, by_values = adjoint.by_rates, adjoint.by_values
+    nodes, length = by_rates.shape[1], len(history)
+    v0, v1 = history[first % length], history[(first + 1) % length]
+    v2, v3 = history[(first + 2) % length], history[(first + 3) % length]
+    for node in range(nodes):
+        r0, r1 = load(by_rates, node), load(by_rates, nodes + node)
+        r2, r3 = load(by_rates, 2 * nodes + node), load(by_rates, 3 * nodes + node)
+        for at in range(starts[node], starts[node + 1]):
+            far = columns[at]
+            early = r0 * load(v0, far) + r1 * load(v1, far)
+            accumulate(by_values, at, early + (r2 * load(v2, far) + r3 * load(v3, far)))
+        for step in range(GATHERED):
+            store(by_rates, step * nodes + node, 0)

@@ -151,12 +151,23 @@ def cos_sin(angle: Lanes) -> tuple[Lanes, Lanes]:
     return 1 - 2 * sin * sin, 2 * sin * cos
 
 
-def zeros(*rows: int) -> np.ndarray:
+def empty(*rows: int) -> np.ndarray:
     """Rows of lanes that each fill one cache line, which a plain array's would straddle."""
     size = int(np.prod(rows)) * LANES
-    raw = np.zeros(size + LANES, np.float32)
+    raw = np.empty(size + LANES, np.float32)
     skip = -raw.ctypes.data % _ALIGNMENT // 4
     return raw[skip : skip + size].reshape(*rows, LANES)
+
+
+def zeros(*rows: int) -> np.ndarray:
+    array = empty(*rows)
+    array.fill(0)
+    return array
+
+
+def row_starts(rows: np.ndarray, count: int) -> np.ndarray:
+    """Where each row of a compressed matrix starts, from its entries' rows in order."""
+    return np.searchsorted(rows, np.arange(count + 1)).astype(np.uint32)
 
 
 def blocks(count: int) -> list[np.ndarray]:

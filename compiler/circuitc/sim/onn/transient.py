@@ -13,7 +13,7 @@ from scipy import sparse
 from circuitc.process.transistor import characteristics, shape_of
 from circuitc.sim.onn import kernel
 from circuitc.sim.onn.equations import Equations, NotRingsError
-from circuitc.sim.onn.lanes import LANES, zeros
+from circuitc.sim.onn.lanes import LANES, row_starts, zeros
 from circuitc.sim.variation import Instances
 
 STEPS_PER_PERIOD = 128
@@ -38,6 +38,14 @@ class System:
     """On the terms, for each instance."""
     scale: np.ndarray
     """From siemens to the matrix's units."""
+
+    @property
+    def transposed(self) -> kernel.Matrix:
+        """Its rows are the nodes alone."""
+        rows, columns = self.equations.rows, self.equations.columns
+        order = columns.argsort(kind="stable")
+        starts = row_starts(columns[order], self.equations.nodes)
+        return kernel.Matrix(starts, rows[order].astype(np.uint32), self.matrix.values[order])
 
     def steps(self, period: int) -> tuple[int, int]:
         """The steps whose results fall within a period."""
@@ -73,7 +81,7 @@ def system(
     scale = (per_period / steps)[equations.rows]
     supply = instances.supply[:, np.argmax(list(equations.circuit.supplies.values()))]
     scale[equations.columns == equations.nodes] *= supply
-    starts = np.searchsorted(equations.rows, np.arange(equations.nodes + 1)).astype(np.uint32)
+    starts = row_starts(equations.rows, equations.nodes)
     matrix = kernel.Matrix(starts, equations.columns, np.ascontiguousarray(siemens * scale, f32))
     stages = _stages(equations, instances, strength * per_period / steps)
     return System(equations, stages, matrix, float(steps), factors, scale)
@@ -162,17 +170,20 @@ class Transient:
         system, periods = self.system, len(by_phasors) + 1
         padded = np.pad(by_phasors.reshape(periods - 1, -1), ((1, 1), (0, 0)))
         history = zeros(int(system.steps_per_period) + 2, self._columns)
-        adjoints, by_values = zeros(4, self._columns), zeros(len(system.scale))
+        nodes, transposed = system.equations.nodes, system.transposed
+        adjoint = kernel.Adjoint(
+            zeros(nodes), zeros(nodes, 2), zeros(kernel.GATHERED, nodes), zeros(len(system.scale))
+        )
         for period, (volts, owed) in zip(range(periods)[::-1], checkpoints[::-1], strict=True):
             steps, pair = system.steps(period), padded[period : period + 2]
             history[steps[0] % len(history)] = volts
             self._advance(period, history, owed.copy())
             by_trace = self._windows(period).T @ np.vstack([pair.real, pair.imag]).astype(f32)
             kernel.retreat(
-                *(system.stages, system.matrix, steps, history, adjoints, self._scratch),
-                *(self.probes, by_trace, by_values),
+                *(system.stages, system.matrix, transposed, steps, history, adjoint),
+                *(self._scratch, self.probes, by_trace),
             )
-        return system.equations.stamps.T @ (by_values * system.scale) * system.factors
+        return system.equations.stamps.T @ (adjoint.by_values * system.scale) * system.factors
 
     def _advance(self, period: int, history: np.ndarray, owed: np.ndarray) -> np.ndarray:
         system, steps = self.system, self.system.steps(period)
