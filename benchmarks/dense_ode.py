@@ -4,7 +4,9 @@ The published way has dense matrices in torchdiffeq. It reads the circuit's part
 code with the fused kernel. Both give the gradient of one loss by each resistor's log conductance.
 """
 
+from collections import deque
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -21,10 +23,12 @@ from circuitc.process.kit import Kit, load_kit
 from circuitc.sim.onn.equations import equations
 from circuitc.sim.onn.free import one_edge
 from circuitc.sim.onn.lanes import blocks, on_all_cores
-from circuitc.sim.onn.transient import Transient, system
+from circuitc.sim.onn.transient import STEPS_PER_PERIOD, Transient, system
 from circuitc.sim.variation import nominal
 
 AMPERES = 0.75e-3
+POWER_UP = 40
+"""In periods."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +42,34 @@ class Case:
     phases: np.ndarray
     """A row for each driven port, and a column for each image."""
 
-    @property
+    @cached_property
     def equations(self):
         return equations(self.circuit, self.kit, Conditions(), self.driven)
 
+    @cached_property
+    def start(self):
+        """Each node's volts for each image, after power-up: no two solvers share its chaos."""
+        rings, numbers = self.equations, self.system(STEPS_PER_PERIOD)
 
-def random_memory(side, coupling, images, periods):
+        def of_block(images):
+            nodes = np.arange(rings.nodes, dtype=np.uint32)
+            run = Transient(numbers, self.phases[:, images], nodes)
+            return deque(run.waveforms(one_edge(rings), POWER_UP), 1)[0][-1]
+
+        return np.hstack(on_all_cores(of_block, blocks(self.phases.shape[1])))
+
+    def system(self, steps_per_period):
+        drives, exact = np.full(len(self.driven), AMPERES), nominal(self.circuit, self.kit)
+        rings = self.equations
+        return system(rings, rings.conductance, drives, exact, self.frequency, steps_per_period)
+
+
+def random_memory(side, coupling, images, periods, resistors=None):
     kit, rng = load_kit("ideal_ring"), np.random.default_rng(0)
     ring = measure(kit, (3, 6), False, Conditions())
     pairs = architectures.lateral_pairs(coupling, side**2, (side, side))
     network = architectures.build("memory", ring.tapping, side**2, 2, pairs, 0)
+    network = network.with_couplings(np.sort(rng.permutation(len(network.sources))[:resistors]))
     fair = (network.loads / network.incidence().sum(axis=1).clip(min=1))[network.ends].min(axis=0)
     network = replace(network, conductance=fair * rng.uniform(0.05, 0.5, len(fair)))
     driven = input_ports(network)
@@ -56,17 +78,14 @@ def random_memory(side, coupling, images, periods):
     return Case(kit, circuit, driven, output_ports(network), ring.frequency, periods, phases)
 
 
-def fused_gradient(case, rings, steps_per_period):
+def fused_gradient(case, steps_per_period):
     """The loss is the sum of the outputs' in-phase amplitudes."""
-    drives, exact = np.full(len(case.driven), AMPERES), nominal(case.circuit, case.kit)
-    numbers = system(rings, rings.conductance, drives, exact, case.frequency, steps_per_period)
+    rings, numbers, start = case.equations, case.system(steps_per_period), case.start
 
     def of_block(images):
-        transient, saved = (
-            Transient(numbers, case.phases[:, images], rings.probes(case.outputs)),
-            [],
-        )
-        by_phasors = np.zeros_like(transient.phasors(one_edge(rings), case.periods, saved))
+        transient = Transient(numbers, case.phases[:, images], rings.probes(case.outputs))
+        saved = []
+        by_phasors = np.zeros_like(transient.phasors(start[:, images], case.periods, saved))
         by_phasors[1 - WINDOW :] = 1
         return transient.gradient(saved, by_phasors).sum(axis=1)
 
@@ -97,8 +116,7 @@ def dense_gradient(case, steps_per_rc):
 
     steps = round(case.periods * period * steps_per_rc)
     turns = torch.linspace(0, case.periods, steps + 1)
-    start = torch.tensor(one_edge(case.equations).T).float().expand(len(phases), -1)
-    volts = odeint(rates, start, turns * period, method="rk4")
+    volts = odeint(rates, torch.tensor(case.start.T), turns * period, method="rk4")
     edge = torch.minimum(turns - (case.periods - WINDOW), case.periods - turns).clamp(0, 1)
     lock_in = torch.sin(np.pi / 2 * edge) ** 2 * torch.cos(2 * np.pi * turns) * 2 * turns[1]
     (lock_in @ volts[:, :, [node[port] for port in case.outputs]].sum(dim=(1, 2))).backward()

@@ -2,8 +2,9 @@
 
     python benchmarks/onn_gradient.py
 
-The published method steps dense matrices with RK4 at RC/4. Its own result at RC/16 is the
-reference for both. Ours takes its usual step, or a finer one until its error is no larger.
+Ours takes its usual step. The published method steps dense matrices with RK4 at RC/4, or at the
+finest step that still leaves its error above ours. Errors are against ours at a sixteenth of its
+step, which the tests hold to torchdiffeq.
 """
 
 import time
@@ -18,32 +19,42 @@ from dense_ode import dense_gradient, error, fused_gradient, random_memory
 from timing import print_header, print_row
 
 THREADS = numba.config.NUMBA_NUM_THREADS
-IMAGES, PERIODS = LANES * THREADS, 8
-PUBLISHED_STEPS, REFERENCE_STEPS = 4, 16
+IMAGES, PERIODS = LANES * THREADS, 16
+PUBLISHED_STEPS, FINER_STEPS = 4, (4.5, 5, 5.5, 6)
+NETWORKS = {
+    "neighbours": ("neighbors", None),
+    "full, pruned": ("full", 2000),
+    "full": ("full", None),
+}
 
 
-def timed(gradient):
-    """With the best of two runs, in milliseconds for an image and a period."""
+def milliseconds(gradient):
+    """For an image and a period, in the best of three runs."""
     seconds = []
-    for _ in range(2):
+    for _ in range(3):
         start = time.perf_counter()
-        result = gradient()
+        gradient()
         seconds.append(time.perf_counter() - start)
-    return result, 1e3 * min(seconds) / (IMAGES * PERIODS)
+    return 1e3 * min(seconds) / (IMAGES * PERIODS)
 
 
-def compare(side, coupling):
-    case = random_memory(side, coupling, IMAGES, PERIODS)
-    reference = dense_gradient(case, REFERENCE_STEPS)
-    theirs, slow = timed(partial(dense_gradient, case, PUBLISHED_STEPS))
-    for steps in range(STEPS_PER_PERIOD, 8 * STEPS_PER_PERIOD, STEPS_PER_PERIOD // 4):
-        ours, fast = timed(partial(fused_gradient, case, case.equations, steps))
-        if error(ours, reference) <= error(theirs, reference):
+def compare(side, name):
+    coupling, resistors = NETWORKS[name]
+    case = random_memory(side, coupling, IMAGES, PERIODS, resistors)
+    reference = fused_gradient(case, 16 * STEPS_PER_PERIOD)
+    ours = error(fused_gradient(case, STEPS_PER_PERIOD), reference)
+    steps, theirs = PUBLISHED_STEPS, error(dense_gradient(case, PUBLISHED_STEPS), reference)
+    for finer in FINER_STEPS:
+        if (refined := error(dense_gradient(case, finer), reference)) < ours:
             break
+        steps, theirs = finer, refined
+    slow = milliseconds(partial(dense_gradient, case, steps))
+    fast = milliseconds(partial(fused_gradient, case, STEPS_PER_PERIOD))
     print_row(
-        f"{side}×{side}, {coupling}",
-        f"{slow:.2f} ms, {error(theirs, reference):.1%}",
-        f"{fast:.4f} ms, {error(ours, reference):.1%}",
+        f"{side}×{side}, {name}",
+        f"{sum(part.role == 'coupling' for part in case.circuit.parts):,}",
+        f"RC/{steps}, {slow:.1f} ms, {theirs:.1%}",
+        f"{fast:.3f} ms, {ours:.1%}",
         f"{slow / fast:.0f}x",
     )
 
@@ -51,7 +62,9 @@ def compare(side, coupling):
 if __name__ == "__main__":
     torch.set_num_threads(THREADS)
     print(f"{IMAGES} images, {PERIODS} periods, {THREADS} threads\n")
-    print_header("Memory", "Published: time, error", "Ours: time, error", "Ratio")
+    print_header(
+        "Memory", "Resistors", "Published: step, time, error", "Ours: time, error", "Ratio"
+    )
     for side in (7, 14):
-        for coupling in ("neighbors", "full"):
-            compare(side, coupling)
+        for name in NETWORKS:
+            compare(side, name)

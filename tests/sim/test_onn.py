@@ -36,8 +36,8 @@ def test_the_vector_functions_keep_to_their_bounds():
 def test_the_gradient_is_that_of_torchdiffeq():
     case = random_memory(side=2, coupling="full", images=LANES, periods=6)
     theirs = dense_gradient(case, steps_per_rc=12)
-    assert error(fused_gradient(case, case.equations, 2048), theirs) < 0.01
-    assert error(fused_gradient(case, case.equations, 128), theirs) < 0.1
+    assert error(fused_gradient(case, 2048), theirs) < 0.01
+    assert error(fused_gradient(case, 128), theirs) < 0.1
 
 
 def test_a_bare_ideal_ring_has_the_period_of_a_tight_solver():
