@@ -14,6 +14,7 @@ from circuitc.errors import InputError
 from circuitc.frontend.onn import design_of, phase_model, stages, synthesize, training, untrained
 from circuitc.frontend.onn.circuit_model import CircuitModel
 from circuitc.frontend.onn.problem import pose
+from circuitc.frontend.onn.warping import warped
 from circuitc.middle.onn.lower import ballast
 from circuitc.middle.onn.network import INLET
 from circuitc.progress import silent
@@ -53,7 +54,7 @@ def assert_gradient_matches_differences(learner, model, rows):
 def test_the_circuits_gradient_matches_finite_differences(pdk):
     problem = problem_for(pdk, architecture="memory", variation={"tolerance": 0})
     learner = untrained(problem)
-    given = (problem.kit, problem.conditions, problem.response.frequency, 30)
+    given = (problem.kit, problem.conditions, problem.response.frequency, problem.recipe)
     model = CircuitModel(learner.weights.as_network(), *given, calm=False)
     assert_gradient_matches_differences(learner, model, problem.train)
 
@@ -102,9 +103,26 @@ def test_each_architecture_tells_three_digits_apart_on_the_circuit(architecture,
     values = rows.values[:, columns_of(design.inputs, problem.inputs)]
     answers = sim.decide(design, sim.respond(design, drive(design.inputs, values)))
     roles = [part.role for part in design.circuit.parts]
-    assert np.mean(answers == rows.labels) > 0.7 and roles.count("coupling") <= 250
+    assert np.mean(answers == rows.labels) > 0.85 and roles.count("coupling") <= 250
     assert ("buffer" in roles) == (architecture == "layered")
     assert bool(design.oscillation.head) == (architecture == "head")
+
+
+def test_pruning_a_full_network_spares_what_leads_to_the_output():
+    weights = untrained(problem_for(resize=6, coupling="full")).weights
+    weights.strengths.data[:] = 1
+    weights.prune(200)
+    network = weights.as_network()
+    assert (network.targets == network.outputs[0]).sum() == 36 * 3
+
+
+def test_a_warp_is_an_affine_map_of_the_image():
+    ramp = np.tile(np.linspace(1, 2, 10, dtype=np.float32), (500, 6))
+    change = (warped(ramp, (6, 10), np.random.default_rng(0)) - ramp).reshape(-1, 6, 10)
+    pixels = change * 9
+    assert abs(np.diff(pixels, 2, axis=1)).max() < 1e-4 > abs(np.diff(pixels, 2, axis=2)).max()
+    assert pixels.mean(axis=(1, 2)).std() == pytest.approx(0.02 * 10, rel=0.1)
+    assert (warped(ramp[:, :1], (1, 1), np.random.default_rng(0)) == 1).all()
 
 
 def test_the_phase_model_foresees_the_circuit(tmp_path):

@@ -49,25 +49,22 @@ def untrained(problem: Problem) -> Learner:
 
 def stages(problem: Problem) -> list[Stage]:
     recipe, response = problem.recipe, problem.response
-    kit, conditions, periods = problem.kit, problem.conditions, recipe.periods
+    kit, conditions = problem.kit, problem.conditions
 
     def phases(network: Network) -> PhaseModel:
-        return PhaseModel(network, response, conditions, periods)
+        return PhaseModel(network, response, conditions, recipe)
 
     def tuner(network: Network) -> Model:
-        circuit = CircuitModel(network, kit, conditions, response.frequency, periods)
+        circuit = CircuitModel(network, kit, conditions, response.frequency, recipe)
         return GuidedModel(circuit, phases(network)) if recipe.guided else circuit
 
     limits = (recipe.resistors or len(problem.network.sources), problem.most_input_rings)
+    warp = problem.dataset.image_shape if recipe.warp else None
+    training = (recipe.steps, recipe.batch, recipe.rate, warp)
+    tuning = (recipe.tuning_steps, recipe.tuning_batch, recipe.tuning_rate, warp)
     return [
-        Stage("Training on phases", phases, recipe.steps, recipe.batch, recipe.rate, *limits),
-        Stage(
-            "Tuning on the circuit",
-            tuner,
-            recipe.tuning_steps,
-            recipe.tuning_batch,
-            recipe.tuning_rate,
-        ),
+        Stage("Training on phases", phases, *training, *limits),
+        Stage("Tuning on the circuit", tuner, *tuning),
     ]
 
 

@@ -9,6 +9,7 @@ from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
 from circuitc.frontend.onn.calming import image_weights
 from circuitc.frontend.onn.phase_model import PhaseModel
+from circuitc.frontend.onn.recipe import Recipe
 from circuitc.middle.onn.lower import REFERENCE_PORT, ballast, input_ports, lower, output_ports
 from circuitc.middle.onn.network import Network
 from circuitc.process.conditions import Conditions
@@ -16,7 +17,7 @@ from circuitc.process.kit import Kit
 from circuitc.sim.onn.equations import equations
 from circuitc.sim.onn.free import drive_frequency, random_start
 from circuitc.sim.onn.lanes import LANES, on_all_cores
-from circuitc.sim.onn.transient import STEPS_PER_PERIOD, Checkpoint, Transient, system
+from circuitc.sim.onn.transient import Checkpoint, Transient, system
 from circuitc.sim.variation import draw
 
 
@@ -29,13 +30,11 @@ class CircuitModel:
         kit: Kit,
         conditions: Conditions,
         frequency: float,
-        periods: int,
-        steps: int = STEPS_PER_PERIOD,
+        recipe: Recipe,
         calm: bool = True,
     ) -> None:
         """Without `calm`, every image weighs the same and the gradient is exact."""
-        self.calm = calm
-        self.network, self.kit, self.periods, self.steps = network, kit, periods, steps
+        self.network, self.kit, self.recipe, self.calm = network, kit, recipe, calm
         circuit = lower(network, kit, "training")
         self.equations = equations(circuit, kit, conditions, input_ports(network))
         self.frequency = frequency
@@ -76,7 +75,8 @@ class CircuitModel:
             circuit, self.kit, conditions, 1 if conditions == Conditions() else LANES, rng
         )
         hertz = drive_frequency(self.equations, siemens, prints, REFERENCE_PORT, self.frequency)
-        numbers = system(self.equations, siemens, amperes, prints, hertz, self.steps)
+        mistuned = hertz * (1 + self.recipe.mistuning * rng.standard_normal())
+        numbers = system(self.equations, siemens, amperes, prints, mistuned)
         return Transient(numbers, phases, self.probes)
 
 
@@ -104,13 +104,15 @@ class _Run(torch.autograd.Function):
         model, phases, rng = run
         siemens = model.all_resistors(conductance.detach().numpy())
         luck = rng.spawn(phases.shape[1] // LANES)
+        # An answer that holds at any time from halfway on is one that has locked.
+        periods = rng.integers(max(model.recipe.periods // 2, WINDOW), model.recipe.periods + 1)
 
         def simulate(block: int) -> tuple[Transient, list[Checkpoint], np.ndarray]:
             lanes = phases[:, block * LANES : (block + 1) * LANES]
             transient = model.transient(siemens, drives.detach().numpy(), lanes, luck[block])
             start, checkpoints = random_start(model.equations, luck[block]), list[Checkpoint]()
             kept = checkpoints if any(ctx.needs_input_grad) else None
-            return transient, checkpoints, transient.phasors(start, model.periods, kept)
+            return transient, checkpoints, transient.phasors(start, periods, kept)
 
         ctx.model, ctx.runs = model, on_all_cores(simulate, range(len(luck)))
         return torch.tensor(np.hstack([phasors[1 - WINDOW :].sum(0) for _, _, phasors in ctx.runs]))

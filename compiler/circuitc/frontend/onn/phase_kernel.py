@@ -12,8 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitc.process.fastmath import kernel, vectorised
+from circuitc.process.fastmath import stepper, vectorised
 from circuitc.sim.onn.lanes import Lanes, accumulate, cos_sin, load, spread, sqrt, store
+
+ORDERS = 2
+"""The fundamental, and the overtone that couples most strongly."""
 
 Phasor = tuple[Lanes, Lanes]
 
@@ -29,11 +32,20 @@ class Ring(NamedTuple):
 
 
 class Links(NamedTuple):
-    """In compressed rows: for each contact, the contacts that feed it."""
+    """In compressed rows: for each contact, those that feed it, or those that it feeds."""
 
     starts: np.ndarray
-    sources: np.ndarray
+    others: np.ndarray
     conductance: np.ndarray
+
+
+class Path(NamedTuple):
+    """A row for each step."""
+
+    phases: np.ndarray
+    currents: np.ndarray
+    pulls: np.ndarray
+    """What the adjoint needs of the easing."""
 
 
 @vectorised
@@ -68,54 +80,65 @@ def _cross(z: Phasor, w: Phasor) -> Lanes:
     return z[0] * w[1] - z[1] * w[0]
 
 
-@kernel
+@vectorised
+def _shown(ring: Ring, contact: int, order: int, rotor: Phasor, current: Phasor) -> Phasor:
+    left = _times(ring.impedance[contact, order], current)
+    return _plus(left, 1, _times(ring.waveform[contact, order], rotor))
+
+
+@vectorised
 def _show(
     ring: Ring, phases: np.ndarray, currents: np.ndarray, rotors: np.ndarray, volts: np.ndarray
 ) -> None:
-    harmonics, waveform, _, impedance = ring
-    contacts, orders = waveform.shape
+    contacts = len(ring.waveform)
     for i in range(len(phases)):
-        for h in range(orders):
-            rotor = cos_sin(harmonics[h] * load(phases, i))
-            _put(rotors, i * orders + h, rotor)
+        for h in range(ORDERS):
+            rotor = cos_sin(ring.harmonics[h] * load(phases, i))
+            _put(rotors, i * ORDERS + h, rotor)
             for c in range(contacts):
-                row = (i * contacts + c) * orders + h
-                left = _times(impedance[c, h], _get(currents, row))
-                _put(volts, row, _plus(left, 1, _times(waveform[c, h], rotor)))
+                row = (i * contacts + c) * ORDERS + h
+                _put(volts, row, _shown(ring, c, h, rotor, _get(currents, row)))
 
 
-@kernel
+@vectorised
+def _flow(links: Links, contact: int, volts: np.ndarray, currents: np.ndarray) -> None:
+    starts, sources, conductance = links
+    low = high = spread(0), spread(0)
+    for at in range(starts[contact], starts[contact + 1]):
+        far = sources[at] * ORDERS
+        low = _plus(low, conductance[at], _get(volts, far))
+        high = _plus(high, conductance[at], _get(volts, far + 1))
+    _put(currents, contact * ORDERS, low)
+    _put(currents, contact * ORDERS + 1, high)
+
+
+@stepper
 def advance(
     ring: Ring,
     links: Links,
     forcing: np.ndarray,
     detuning: np.ndarray,
-    phases: np.ndarray,
-    currents: np.ndarray,
-    pulls: np.ndarray,
+    steps: int,
+    path: Path,
     scratch: np.ndarray,
 ) -> None:
-    """Fill `phases` and `currents` step by step, from their first rows.
-
-    `pulls` keeps what the adjoint needs of the easing.
-    """
-    starts, sources, conductance = links
+    """Fill the path step by step, from its first phases and currents."""
+    phases, currents, pulls = path
     sensitivity, rotors, volts = ring.sensitivity, scratch[0], scratch[1]
-    contacts, orders = sensitivity.shape
-    for step in range(len(phases) - 1):
+    contacts = len(sensitivity)
+    for step in range(steps):
         now, following, flowing = phases[step], phases[step + 1], currents[step + 1]
         _show(ring, now, currents[step], rotors, volts)
         for i in range(len(now)):
             torque, along, across = load(detuning, i), spread(0), spread(0)
             for c in range(contacts):
-                contact = i * contacts + c
-                for h in range(orders):
-                    current = _get(forcing, i * orders + h) if c == 0 else (spread(0), spread(0))
-                    for at in range(starts[contact], starts[contact + 1]):
-                        far = _get(volts, sources[at] * orders + h)
-                        current = _plus(current, conductance[at], far)
-                    _put(flowing, contact * orders + h, current)
-                    pull = _times(sensitivity[c, h], _get(rotors, i * orders + h))
+                _flow(links, i * contacts + c, volts, flowing)
+                for h in range(ORDERS):
+                    row, inlet = (i * contacts + c) * ORDERS + h, i * ORDERS + h
+                    if c == 0:
+                        _put(flowing, row, _plus(_get(flowing, row), 1, _get(forcing, inlet)))
+                    pull = _times(sensitivity[c, h], _get(rotors, inlet))
+                    current = _get(flowing, row)
                     torque += _dot(pull, current)
                     if h == 0:
                         along, across = along + _dot(pull, current), across + _cross(pull, current)
@@ -127,53 +150,68 @@ def advance(
             store(pulls, kept + 2, ease * ease * torque * across)
 
 
-@kernel
+@vectorised
+def _flow_back(
+    links: Links, contact: int, shown: tuple[Phasor, Phasor], by_flows: np.ndarray, out: np.ndarray
+) -> tuple[Phasor, Phasor]:
+    """The gradient by the volts that a contact shows. Adds that by its links to `out`."""
+    starts, targets, conductance = links
+    low = high = spread(0), spread(0)
+    for at in range(starts[contact], starts[contact + 1]):
+        far = targets[at] * ORDERS
+        by_low, by_high = _get(by_flows, far), _get(by_flows, far + 1)
+        low, high = _plus(low, conductance[at], by_low), _plus(high, conductance[at], by_high)
+        accumulate(out, at, _dot(by_low, shown[0]) + _dot(by_high, shown[1]))
+    return low, high
+
+
+@stepper
 def retreat(
     ring: Ring,
-    links: Links,
-    phases: np.ndarray,
-    currents: np.ndarray,
-    pulls: np.ndarray,
+    outward: Links,
+    steps: int,
+    path: Path,
     scratch: np.ndarray,
     by_phase: np.ndarray,
     by_forcing: np.ndarray,
-    by_conductance: np.ndarray,
+    by_outward: np.ndarray,
 ) -> None:
     """Carry a gradient by the last phases back to the forcing and the conductances."""
-    starts, sources, conductance = links
+    phases, currents, pulls = path
     harmonics, waveform, sensitivity, impedance = ring
-    rotors, volts, by_volts, by_current = scratch[0], scratch[1], scratch[2], scratch[3]
-    contacts, orders = waveform.shape
-    for step in range(len(phases) - 2, -1, -1):
-        flowing = currents[step + 1]
-        _show(ring, phases[step], currents[step], rotors, volts)
-        for i in range(len(by_phase)):
-            kept, by_now = 3 * (step * len(by_phase) + i), load(by_phase, i)
+    rotors, by_flows, by_currents = scratch[0], scratch[1], scratch[2]
+    rings, contacts = len(by_phase), len(waveform)
+    for step in range(steps - 1, -1, -1):
+        earlier, flowing = currents[step], currents[step + 1]
+        for i in range(rings):
+            kept, by_now = 3 * (step * rings + i), load(by_phase, i)
             by_next = by_now * load(pulls, kept)
             by_along, by_across = by_next * load(pulls, kept + 1), by_next * load(pulls, kept + 2)
-            for c in range(contacts):
-                contact = i * contacts + c
-                for h in range(orders):
-                    row, inlet = contact * orders + h, i * orders + h
-                    pull = _times(sensitivity[c, h], _get(rotors, inlet))
+            for h in range(ORDERS):
+                inlet = i * ORDERS + h
+                rotor = cos_sin(harmonics[h] * load(phases, step * rings + i))
+                _put(rotors, inlet, rotor)
+                for c in range(contacts):
+                    row, pull = (i * contacts + c) * ORDERS + h, _times(sensitivity[c, h], rotor)
                     by_now += by_next * harmonics[h] * _cross(pull, _get(flowing, row))
-                    by_flow = _plus(_get(by_current, row), by_next, pull)
+                    by_flow = _plus(_get(by_currents, row), by_next, pull)
                     if h == 0:
                         by_flow = _plus(by_flow, 0 - by_along, pull)
                         by_flow = by_flow[0] + by_across * pull[1], by_flow[1] - by_across * pull[0]
                     if c == 0:
                         _put(by_forcing, inlet, _plus(_get(by_forcing, inlet), 1, by_flow))
-                    for at in range(starts[contact], starts[contact + 1]):
-                        far = sources[at] * orders + h
-                        _put(by_volts, far, _plus(_get(by_volts, far), conductance[at], by_flow))
-                        accumulate(by_conductance, at, _dot(by_flow, _get(volts, far)))
+                    _put(by_flows, row, by_flow)
             store(by_phase, i, by_now)
-        for i in range(len(by_phase)):
+        for i in range(rings):
+            turned = _get(rotors, i * ORDERS), _get(rotors, i * ORDERS + 1)
             for c in range(contacts):
-                for h in range(orders):
-                    row = (i * contacts + c) * orders + h
-                    by_shown = _get(by_volts, row)
-                    own = _times(waveform[c, h], _get(rotors, i * orders + h))
-                    accumulate(by_phase, i, harmonics[h] * _cross(own, by_shown))
-                    _put(by_current, row, _times(impedance[c, h].conjugate(), by_shown))
-                    _put(by_volts, row, (spread(0), spread(0)))
+                row = (i * contacts + c) * ORDERS
+                shown = (
+                    _shown(ring, c, 0, turned[0], _get(earlier, row)),
+                    _shown(ring, c, 1, turned[1], _get(earlier, row + 1)),
+                )
+                by_shown = _flow_back(outward, i * contacts + c, shown, by_flows, by_outward)
+                for h in range(ORDERS):
+                    own = _times(waveform[c, h], turned[h])
+                    accumulate(by_phase, i, harmonics[h] * _cross(own, by_shown[h]))
+                    _put(by_currents, row + h, _times(impedance[c, h].conjugate(), by_shown[h]))

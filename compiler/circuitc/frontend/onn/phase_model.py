@@ -1,6 +1,6 @@
 """A network as phases alone: a quick stand-in for the circuit, used only to train it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -8,14 +8,13 @@ from numpy import float32 as f32
 
 from circuitc.frontend.onn import phase_kernel
 from circuitc.frontend.onn.calming import image_weights
+from circuitc.frontend.onn.recipe import Recipe
 from circuitc.frontend.onn.response import HARMONICS, Response
 from circuitc.middle.onn.network import INLET, REFERENCE, Network
 from circuitc.process.conditions import Conditions
 from circuitc.sim.onn.free import is_retuned
-from circuitc.sim.onn.lanes import LANES, on_all_cores, zeros
+from circuitc.sim.onn.lanes import LANES, empty, on_all_cores, row_starts, zeros
 
-_AUDIBLE = 0.05
-"""A harmonic counts if it couples this strongly, against the fundamental."""
 _STEPS = 24
 """Through the whole time, however long: the kernel eases each step."""
 
@@ -24,7 +23,7 @@ class PhaseModel:
     """Output phases against the reference, with their gradient by conductances and drives."""
 
     def __init__(
-        self, network: Network, response: Response, conditions: Conditions, periods: int
+        self, network: Network, response: Response, conditions: Conditions, recipe: Recipe
     ) -> None:
         self.network, self.response, self.conditions = network, response, conditions
         tapping = network.tapping
@@ -32,9 +31,9 @@ class PhaseModel:
         nodes = np.array(contacts) - 1
         waveform, sensitivity = response.waveform[nodes], response.sensitivity[nodes]
         strength = abs(waveform[-1] * sensitivity[0])
-        orders = np.flatnonzero(strength > _AUDIBLE * strength[0])
+        orders = [0, 1 + strength[1:].argmax()]
         self.steps = _STEPS
-        self.step = periods / self.steps
+        self.step, self.mistuning = recipe.periods / self.steps, 2 * np.pi * recipe.mistuning
         arrays = (waveform, sensitivity * self.step, response.impedance[nodes])
         self.ring = phase_kernel.Ring(
             HARMONICS[orders].astype(f32),
@@ -51,6 +50,17 @@ class PhaseModel:
         self.moving, self.slot = np.flatnonzero(moves), np.cumsum(moves) - 1
         self.steady = np.flatnonzero(~moves[network.sources])
         self._link(np.flatnonzero(moves[network.sources]), len(nodes))
+        self.rows = (len(self.moving), *self.ring.waveform.shape, 2)
+        self.spare_paths: list[phase_kernel.Path] = []
+
+    def path(self) -> phase_kernel.Path:
+        """A used one if there is any: fresh memory costs as much as filling it does."""
+        if self.spare_paths:
+            return self.spare_paths.pop()
+        times, rings = self.steps + 1, len(self.moving)
+        return phase_kernel.Path(
+            empty(times, rings), empty(times, *self.rows), empty(times, rings, 3)
+        )
 
     def _link(self, resistors: np.ndarray, contacts: int) -> None:
         network = self.network
@@ -59,10 +69,9 @@ class PhaseModel:
         if not network.tapping.one_way:
             into, out_of = np.append(into, out_of), np.append(out_of, into)
             resistors = np.tile(resistors, 2)
-        order = np.lexsort((out_of, into))
-        starts = np.searchsorted(into[order], np.arange(len(self.moving) * contacts + 1))
-        self.starts, self.sources = starts.astype(np.uint32), out_of[order].astype(np.uint32)
-        self.resistors = resistors[order]
+        count = len(self.moving) * contacts
+        self.inward = _compressed(into, out_of, resistors, count)
+        self.outward = _compressed(out_of, into, resistors, count)
 
     def __call__(
         self,
@@ -72,9 +81,11 @@ class PhaseModel:
         rng: np.random.Generator,
     ) -> torch.Tensor:
         """`phases` has a row for each ring's drive and a column for each image."""
-        detuning = self.response.detuning * rng.standard_normal(phases.shape, f32)
+        spread = max(self.response.detuning, self.mistuning)
+        detuning = spread * rng.standard_normal(phases.shape, f32)
         if is_retuned(self.conditions):
             detuning -= detuning[REFERENCE]
+        detuning += self.mistuning * rng.standard_normal(phases.shape[1], f32)
         tolerance = self.conditions.tolerance
         conductance = conductance / _tensor(1 + tolerance * rng.uniform(-1, 1, len(conductance)))
         locked = self._locked(drives.detach().numpy(), phases, detuning)
@@ -83,7 +94,7 @@ class PhaseModel:
         # An answer that holds at any time from halfway on is one that has locked.
         steps = rng.integers(self.steps // 2, self.steps + 1)
         final = _Settle.apply(
-            conductance[self.resistors],
+            conductance,
             self._forcing(conductance, drives, phases, locked),
             (self, start, self.step * detuning[self.moving], steps),
         )
@@ -133,6 +144,20 @@ class PhaseModel:
         return forcing
 
 
+class _Wiring(NamedTuple):
+    starts: np.ndarray
+    others: np.ndarray
+    resistors: np.ndarray
+
+    def links(self, conductance: np.ndarray) -> phase_kernel.Links:
+        return phase_kernel.Links(self.starts, self.others, conductance[self.resistors])
+
+
+def _compressed(near: np.ndarray, far: np.ndarray, resistors: np.ndarray, count: int) -> _Wiring:
+    order = np.lexsort((far, near))
+    return _Wiring(row_starts(near[order], count), far[order].astype(np.uint32), resistors[order])
+
+
 def _tensor(values: np.ndarray) -> torch.Tensor:
     return torch.tensor(values, dtype=torch.float32)
 
@@ -147,38 +172,38 @@ class _Settle(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, conductance: torch.Tensor, forcing: torch.Tensor, run: Any) -> Any:
         model, start, detuning, steps = run
-        links = phase_kernel.Links(model.starts, model.sources, conductance.detach().numpy())
-        ring = model.ring
-        rows = (len(start), *model.ring.waveform.shape, 2)
+        siemens, ring = conductance.detach().numpy(), model.ring
+        links, blocks = model.inward.links(siemens), range(0, start.shape[1], LANES)
+        paths = [model.path() for _ in blocks]
 
-        def settle(at: int) -> tuple[np.ndarray, ...]:
-            phases, currents = zeros(steps + 1, len(start)), zeros(steps + 1, *rows)
-            pulls = zeros(steps, len(start), 3)
-            phases[0] = start[:, at : at + LANES]
+        def settle(at: int) -> None:
+            path = paths[at // LANES]
+            path.phases[0], path.currents[0] = start[:, at : at + LANES], 0
             steady, drift = _block(forcing.detach().numpy(), at), _block(detuning, at)
-            scratch = zeros(2, *rows)
-            phase_kernel.advance(ring, links, steady, drift, phases, currents, pulls, scratch)
-            return phases, currents, pulls
+            phase_kernel.advance(ring, links, steady, drift, steps, path, empty(2, *model.rows))
 
-        paths = on_all_cores(settle, range(0, start.shape[1], LANES))
-        ctx.run = ring, links, paths, rows, forcing.shape[:-1]
-        return torch.tensor(np.hstack([phases[-1] for phases, *_ in paths]))
+        on_all_cores(settle, blocks)
+        ctx.run = model, siemens, steps, paths, forcing.shape[:-1]
+        return torch.tensor(np.hstack([path.phases[steps] for path in paths]))
 
     @staticmethod
     def backward(ctx: Any, by_final: Any) -> Any:
-        ring, links, paths, rows, forcing_rows = ctx.run
+        model, siemens, steps, paths, forcing_rows = ctx.run
+        links = model.outward.links(siemens)
 
         def carry_back(block: int) -> tuple[np.ndarray, np.ndarray]:
             by_phase = _block(by_final.numpy(), block * LANES)
-            by_forcing, by_links = zeros(*forcing_rows), zeros(len(links.sources))
-            (phases, currents, pulls), scratch = paths[block], zeros(4, *rows)
+            by_forcing, by_links = zeros(*forcing_rows), zeros(len(links.others))
+            path, scratch = paths[block], zeros(3, *model.rows)
             phase_kernel.retreat(
-                ring, links, phases, currents, pulls, scratch, by_phase, by_forcing, by_links
+                model.ring, links, steps, path, scratch, by_phase, by_forcing, by_links
             )
             return by_links, by_forcing
 
         by_links, by_forcing = zip(*on_all_cores(carry_back, range(len(paths))), strict=True)
+        model.spare_paths += paths
         by_forcings = np.concatenate(by_forcing, -1)
         shares = image_weights(by_final.numpy(), by_forcings)
         summed = sum(map(np.matmul, by_links, shares.reshape(-1, LANES)))
-        return torch.tensor(summed), torch.tensor(by_forcings * shares), None
+        by_conductance = np.bincount(model.outward.resistors, summed, len(siemens))
+        return _tensor(by_conductance), torch.from_numpy(by_forcings * shares), None

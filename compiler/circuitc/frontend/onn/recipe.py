@@ -15,6 +15,11 @@ class Recipe:
     """Of the kit's largest. The reference keeps it."""
     first_sideways: float = 0.2
     """How strong the couplings among input rings start, against the others."""
+    warp: bool = False
+    """Whether images are warped. It pays where a network could learn them by heart."""
+    mistuning: float = 0.002
+    """The least spread of frequencies that training assumes, even of ideal parts. It leaves no ring
+    so weakly held that a real source, or another solver, would move its phase."""
 
     steps: int = 2000
     batch: int = 64
@@ -31,7 +36,7 @@ class Recipe:
 
 RECIPES = {
     # A memory's rings pull each other hard, which the phase model only roughly follows.
-    "memory": Recipe(periods=80, steps=500, tuning_steps=50, tuning_rate=0.05),
+    "memory": Recipe(periods=64, mistuning=0.005, steps=500, tuning_steps=150, tuning_rate=0.05),
     "binary": Recipe(),
     "feedforward": Recipe(steps=4000, tuning_steps=100, guided=True),
     "winner_take_all": Recipe(taps=(3, 2, 6), periods=40, resistors=10_000, guided=True),
@@ -42,6 +47,7 @@ RECIPES = {
         resistors=16_000,
         first_drive=0.3,
         first_sideways=1.0,
+        warp=True,
         steps=14_000,
         batch=96,
         tuning_steps=200,

@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from circuitc.data.dataset import Rows
+from circuitc.frontend.onn.warping import warped
 from circuitc.frontend.onn.weights import Weights
 from circuitc.middle.onn.network import Network
 from circuitc.progress import Progress
@@ -32,6 +33,8 @@ class Stage:
     steps: int
     batch: int
     rate: float
+    warp: tuple[int, int] | None
+    """The shape of rows that are images, if they are to be warped."""
     resistors: int | None = None
     input_rings: int | None = None
     """Prune down to so many of each."""
@@ -57,9 +60,10 @@ class Learner(nn.Module):
         )
 
 
-def sample(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
-    picked = rng.choice(len(rows.labels), count, replace=count > len(rows.labels))
-    return Rows(rows.values[picked], rows.labels[picked])
+def _batch(rows: Rows, stage: Stage, rng: np.random.Generator) -> Rows:
+    picked = rng.choice(len(rows.labels), stage.batch, replace=stage.batch > len(rows.labels))
+    values = rows.values[picked]
+    return Rows(warped(values, stage.warp, rng) if stage.warp else values, rows.labels[picked])
 
 
 def fit(
@@ -93,7 +97,7 @@ def fit(
             group["lr"] = stage.rate * share * warmth
         rng = np.random.default_rng([seed, stage.steps, step])
         optimizer.zero_grad()
-        learner.loss(model, sample(rows, stage.batch, rng), rng).backward()
+        learner.loss(model, _batch(rows, stage, rng), rng).backward()
         _equalize(learner)
         optimizer.step()
         weights.project()

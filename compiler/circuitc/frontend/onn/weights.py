@@ -13,6 +13,8 @@ _FULL = 0.95
 """Of a node's load. The rest leaves a ballast that can be printed, and room for rounding."""
 _BIAS = 0.1
 """A clock's first pull, against that of all its ring's couplings in unison."""
+_SIDEWAYS_WORTH = 0.05
+"""Of a coupling among input rings, which the next layer hears only through one of many."""
 
 
 class Weights(nn.Module):
@@ -111,7 +113,9 @@ class Weights(nn.Module):
     def prune(self, most: int) -> None:
         """Keep the strongest couplings, and none that is too weak to print."""
         siemens = self.conductance()
-        strongest = siemens.argsort(descending=True, stable=True)[:most]
+        is_sideways = self.is_input[self.network.targets][self.alive]
+        worth = siemens * torch.where(is_sideways, _SIDEWAYS_WORTH, 1)
+        strongest = worth.argsort(descending=True, stable=True)[:most]
         kept = self.alive.nonzero()[strongest[siemens[strongest] * self.ring.coupling[1] >= 0.5], 0]
         self.alive[:] = False
         self.alive[kept] = True
