@@ -81,6 +81,7 @@ def test_a_wrong_solver_is_caught_by_ngspice_at_either_step(with_head, monkeypat
     monkeypatch.setattr(bench, "against_reference", lambda phasors: exact(phasors) + 0.15)
     found = circuitc.check(with_head.folder).checks["ngspice"]
     assert found.status == "fail" and "in ngspice and at" in found.findings[0]
+    assert "2 run again at half the step; 2 run again from the locked state" in found.summary
 
 
 def test_predict_takes_pixel_rows_and_image_files(with_head, tmp_path):

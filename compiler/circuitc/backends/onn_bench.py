@@ -34,33 +34,34 @@ def testbench(design: Design, vectors: Vectors) -> str:
     return _deck(bench, design.circuit, rows, vectors.inputs[rows], bench.power_up(rows))
 
 
-def ngspice_phases(
-    bench: Bench,
-    circuit: Circuit,
-    drive: np.ndarray,
-    start: np.ndarray,
-    wanted: np.ndarray,
-    finer: int = 1,
-) -> np.ndarray:
-    """Output phases for rows of inputs and of starting volts; NaN where ngspice gave up.
+class NgspiceBench:
+    """A bench's own circuit, or the same with its wires, as ngspice runs it."""
 
-    The circuit is the bench's own, or the same with its wires. Only the outputs that are `wanted`
-    in each row are sure to be run. `finer` divides the time step.
-    """
-    pieces = _pieces(circuit, bench.oscillation.reference)
-    netlists = [netlist(piece, bench.design.kit) for piece in pieces]
+    def __init__(self, bench: Bench, circuit: Circuit) -> None:
+        self.bench, self.outputs = bench, bench.meters[1:]
+        self.pieces = _pieces(circuit, bench.oscillation.reference)
+        self.files = [{"netlist.sp": netlist(piece, bench.design.kit)} for piece in self.pieces]
+        self.holds = np.array([np.isin(self.outputs, p.port_names("output")) for p in self.pieces])
 
-    def run(job: list[int]) -> dict[str, str]:
-        row, piece = job
-        deck = _deck(bench, pieces[piece], [row], drive[[row]], start[[row]], finer)
-        printed = ngspice.run(deck, {"netlist.sp": netlists[piece]}, _SECONDS)["stdout"]
-        found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
-        return found if float(found.get("periods", 0)) >= bench.oscillation.periods - 0.01 else {}
+    def phases(
+        self, drive: np.ndarray, start: np.ndarray, wanted: np.ndarray, finer: int = 1
+    ) -> np.ndarray:
+        """Output phases for rows of inputs and of starting volts; NaN where ngspice gave up.
 
-    holds = np.array([np.isin(bench.meters[1:], piece.port_names("output")) for piece in pieces])
-    found = ChainMap(*on_all_cores(run, np.argwhere(wanted @ holds.T).tolist()))
-    names = [[f"phase_{port}_row{row}" for port in bench.meters[1:]] for row in range(len(drive))]
-    return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
+        Only the outputs that are `wanted` in each row are sure to be run. `finer` divides the step.
+        """
+
+        def run(job: list[int]) -> dict[str, str]:
+            row, piece = job
+            deck = _deck(self.bench, self.pieces[piece], [row], drive[[row]], start[[row]], finer)
+            printed = ngspice.run(deck, self.files[piece], _SECONDS)["stdout"]
+            found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
+            is_whole = float(found.get("periods", 0)) >= self.bench.oscillation.periods - 0.01
+            return found if is_whole else {}
+
+        found = ChainMap(*on_all_cores(run, np.argwhere(wanted @ self.holds.T).tolist()))
+        names = [[f"phase_{port}_row{row}" for port in self.outputs] for row in range(len(drive))]
+        return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
 
 
 def _pieces(circuit: Circuit, reference: str) -> list[Circuit]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from circuitc.data import limits
-from circuitc.data.messages import counted, fault, listed
+from circuitc.data.messages import fault, listed
 from circuitc.data.spelling import as_text, encode, is_missing, loose, positions, vocabulary
 from circuitc.data.table import Table
 from circuitc.spec.task import Task
+from circuitc.spec.units import counted
 
 
 def find_classes(table: Table, label: str, task: Task) -> tuple[tuple[str, ...], list[str]]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from circuitc.circuit.design import Input
-from circuitc.data.messages import counted
 from circuitc.data.numerals import read_numbers
 from circuitc.data.spelling import as_text, encode, is_missing
 from circuitc.data.table import Table
+from circuitc.spec.units import counted
 
 
 def pad_values(

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from circuitc.data import limits
 from circuitc.data.header import Row, locate, usual_width
-from circuitc.data.messages import counted, fault
+from circuitc.data.messages import fault
 from circuitc.data.numerals import decimal_mark
 from circuitc.data.table import Table, column_names
+from circuitc.spec.units import counted
 
 Line = tuple[int, Row]
 

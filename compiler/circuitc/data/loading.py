@@ -12,7 +12,7 @@ from circuitc.data.classes import classify_rows, find_classes
 from circuitc.data.columns import aligned
 from circuitc.data.dataset import Dataset, Rows, summary
 from circuitc.data.encoding import pad_values
-from circuitc.data.messages import abridged, counted
+from circuitc.data.messages import abridged
 from circuitc.data.named_sets import from_openml
 from circuitc.data.pads import choose_sensors, fit_inputs
 from circuitc.data.pixels import image_dataset
@@ -22,6 +22,7 @@ from circuitc.data.split import deal
 from circuitc.data.table import Table
 from circuitc.process.kit import Kit
 from circuitc.spec.task import Task
+from circuitc.spec.units import counted
 
 Given = Mapping[str, Any] | Dataset | None
 Labelled = tuple[Table, np.ndarray]

@@ -16,7 +16,3 @@ def abridged(phrases: Sequence[str], most: int = 12) -> str:
 
 def listed(names: Iterable[object]) -> str:
     return abridged([repr(str(name)[:40]) for name in names])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

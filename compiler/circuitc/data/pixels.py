@@ -11,11 +11,11 @@ from circuitc.data import images, limits
 from circuitc.data.classes import classify_rows, find_classes
 from circuitc.data.dataset import Dataset, Rows, summary
 from circuitc.data.frames import from_frame
-from circuitc.data.messages import counted
 from circuitc.data.scaling import line_through
 from circuitc.data.split import HELD_OUT, deal
 from circuitc.data.table import Table
 from circuitc.spec.task import Task
+from circuitc.spec.units import counted
 
 _MOST_VALIDATION = 5000
 """More would only slow training down."""

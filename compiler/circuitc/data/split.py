@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from circuitc.data.messages import counted
 from circuitc.spec.task import Task
+from circuitc.spec.units import counted
 
 HELD_OUT = ("validation", "test")
 

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from circuitc.backends.head import HEAD
 from circuitc.circuit.design import Design, load_design
 from circuitc.errors import InputError
 
 REPORT, DESIGN = "report.json", "circuit.json"
 BUILD_FILES = (
     *("netlist.sp", "testbench.sp", "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
-    *("head.json", "drc.lyrdb", "lab.zip", "report.html", DESIGN, REPORT),
+    *(HEAD, "drc.lyrdb", "lab.zip", "report.html", DESIGN, REPORT),
 )
 
 

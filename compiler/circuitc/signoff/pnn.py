@@ -16,7 +16,7 @@ from circuitc.signoff.verdict import Check, Verdict, judged
 from circuitc.sim import ngspice
 from circuitc.sim import pnn as sim
 from circuitc.sim.pnn.settling import settling_time
-from circuitc.spec.units import pretty
+from circuitc.spec.units import counted, pretty
 
 _POINTS = 400_000
 _INSTANCES = (200, 1000)
@@ -110,7 +110,7 @@ def _agreement(
         f"in {who} and {ours[row, output]:.4f} V in the built-in solver"
         for row, output in np.argwhere(~(error <= sim.AGREEMENT))
     ]
-    return judged(f"{len(ours):,} rows, within {pretty(error.max(), 'V')}", findings)
+    return judged(f"{counted(len(ours), 'row')}, within {pretty(error.max(), 'V')}", findings)
 
 
 def _overstress(design: Design, drive: np.ndarray) -> Iterator[str]:

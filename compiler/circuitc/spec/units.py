@@ -58,3 +58,7 @@ Fraction = Annotated[float, quantity("10% or 0.1", {"%": 0.01}), Field(ge=0, le=
 
 Positive = Field(gt=0)
 NotNegative = Field(ge=0)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from circuitc.backends.gds import sheet_gds
+from circuitc.backends.head import HEAD
 from circuitc.backends.picture import colours
 from circuitc.backends.printers import FORMATS
 from circuitc.circuit.design import Design
@@ -20,7 +21,7 @@ from circuitc.process.kit import Kit
 from circuitc.publish.lab.sheet import Step, lab_sheet, print_steps
 from circuitc.rendering import render
 
-_PASSED_ON = ("layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv", "head.json")
+_PASSED_ON = ("layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv", HEAD)
 _SWEEP_STEPS = 20
 
 

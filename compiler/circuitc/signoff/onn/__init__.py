@@ -13,7 +13,8 @@ from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
 from circuitc.circuit.vectors import Vectors
 from circuitc.process.conditions import Conditions
-from circuitc.signoff.onn.agreement import agreement, confirmed, is_locked
+from circuitc.signoff.onn.agreement import agreement, is_locked
+from circuitc.signoff.onn.confirmation import confirmed
 from circuitc.signoff.scores import classification, yield_of
 from circuitc.signoff.verdict import Check, Verdict, judged
 from circuitc.sim.onn import Bench, decide
@@ -39,13 +40,13 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
     reading, rows = bench.measure(vectors.inputs), np.arange(len(vectors.labels))
     locked = is_locked(bench, reading)
     written = agreement(bench, reading.phases, vectors.outputs, locked, rows, "the file")
-    verdict = Verdict({"vectors": written}, _interface(bench) | _timing(bench, vectors, reading))
-    verdict |= _scores(bench, vectors, reading)
-    if bench.oscillation.patterns:
-        verdict |= Verdict({}, _recall(bench, vectors, reading))
     confirm = partial(confirmed, bench, vectors, reading)
     with ThreadPoolExecutor(1) as beside:
         wired = beside.submit(confirm, extracted, "after_layout") if design.kit.geometry else None
+        figures = _interface(bench) | _timing(bench, vectors, reading)
+        verdict = Verdict({"vectors": written}, figures) | _scores(bench, vectors, reading)
+        if bench.oscillation.patterns:
+            verdict |= Verdict({}, _recall(bench, vectors, reading))
         verdict |= confirm(design.circuit, "ngspice")
     return verdict | wired.result() if wired else verdict
 

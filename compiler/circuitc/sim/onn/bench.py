@@ -83,11 +83,9 @@ class Bench:
         run = self.transient(drive[None], nodes).waveforms(start[:, None], self.oscillation.periods)
         return deque(run, maxlen=1)[0][-1, :, 0]
 
-    def phases_from(self, drive: np.ndarray, start: np.ndarray) -> np.ndarray:
-        """The output phases for one row of inputs, from these volts on the nodes."""
-        transient = self.transient(drive[None], self.meters)
-        phasors = transient.phasors(start[:, None], self.oscillation.periods)
-        return against_reference(phasors[1 - WINDOW :].sum(axis=0))[:, 0]
+    def measure_from(self, drive: np.ndarray, start: np.ndarray) -> Reading:
+        """One row of inputs, from these volts on the nodes."""
+        return _joined([self._read_from(self.nominal, drive[None], start[:, None])], 1)
 
     def transient(
         self, drive: np.ndarray, nets: list[str], numbers: System | None = None
@@ -97,8 +95,11 @@ class Bench:
         return Transient(numbers or self.nominal, phases, self.equations.probes(nets))
 
     def _read(self, numbers: System, drive: np.ndarray, rows: np.ndarray) -> Reading:
-        transient = self.transient(drive[rows], self.meters, numbers)
-        phasors = transient.phasors(self.start(rows[0]), self.oscillation.periods)
+        return self._read_from(numbers, drive[rows], self.start(rows[0]))
+
+    def _read_from(self, numbers: System, drive: np.ndarray, start: np.ndarray) -> Reading:
+        transient = self.transient(drive, self.meters, numbers)
+        phasors = transient.phasors(start, self.oscillation.periods)
         final = against_reference(phasors[1 - WINDOW :].sum(axis=0))
         is_astray = ~(abs(wrapped(against_reference(phasors) - final)) <= LOCKED)
         last_astray = (is_astray * np.arange(1, len(phasors) + 1)[:, None, None]).max(axis=0)
