@@ -59,9 +59,9 @@ def stages(problem: Problem) -> list[Stage]:
         return GuidedModel(circuit, phases(network)) if recipe.guided else circuit
 
     limits = (recipe.resistors or len(problem.network.sources), problem.most_input_rings)
-    warp = problem.dataset.image_shape if recipe.warp else None
-    training = (recipe.steps, recipe.batch, recipe.rate, warp)
-    tuning = (recipe.tuning_steps, recipe.tuning_batch, recipe.tuning_rate, warp)
+    shape = problem.dataset.image_shape
+    training = (recipe.steps, recipe.batch, recipe.rate, shape)
+    tuning = (recipe.tuning_steps, recipe.tuning_batch, recipe.tuning_rate, shape)
     return [
         Stage("Training on phases", phases, *training, *limits),
         Stage("Tuning on the circuit", tuner, *tuning),

@@ -15,8 +15,6 @@ class Recipe:
     """Of the kit's largest. The reference keeps it."""
     first_sideways: float = 0.2
     """How strong the couplings among input rings start, against the others."""
-    warp: bool = False
-    """Whether images are warped. It pays where a network could learn them by heart."""
     mistuning: float = 0.002
     """The least spread of frequencies that training assumes, even of ideal parts. It leaves no ring
     so weakly held that a real source, or another solver, would move its phase."""
@@ -47,7 +45,6 @@ RECIPES = {
         resistors=16_000,
         first_drive=0.3,
         first_sideways=1.0,
-        warp=True,
         steps=14_000,
         batch=96,
         tuning_steps=200,

@@ -33,8 +33,7 @@ class Stage:
     steps: int
     batch: int
     rate: float
-    warp: tuple[int, int] | None
-    """The shape of rows that are images, if they are to be warped."""
+    image_shape: tuple[int, int] | None
     resistors: int | None = None
     input_rings: int | None = None
     """Prune down to so many of each."""
@@ -62,8 +61,8 @@ class Learner(nn.Module):
 
 def _batch(rows: Rows, stage: Stage, rng: np.random.Generator) -> Rows:
     picked = rng.choice(len(rows.labels), stage.batch, replace=stage.batch > len(rows.labels))
-    values = rows.values[picked]
-    return Rows(warped(values, stage.warp, rng) if stage.warp else values, rows.labels[picked])
+    values, shape = rows.values[picked], stage.image_shape
+    return Rows(warped(values, shape, rng) if shape else values, rows.labels[picked])
 
 
 def fit(
