@@ -6,6 +6,4 @@ data:
 network:
   type: onn
   architecture: binary
-  steps: 500
-  tuning_steps: 10
   time: 25 ms

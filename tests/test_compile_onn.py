@@ -49,6 +49,9 @@ def test_printed_rings_pass_sign_off_and_the_lab_learns_how_to_drive_them(printe
         "pass"
     }
     assert report["accuracy"]["mean"] > 0.8 and report["yield"]["instances"] >= 32
+    assert report["accuracy"]["mean"] == pytest.approx(
+        np.mean(report["instance_accuracy"]), abs=0.02
+    )
     assert all(pad["amplitude"] > 0 for pad in report["inputs"])
     sheet = zipfile.ZipFile(printed.folder / "lab.zip").read("lab-sheet.md").decode()
     assert "Power the `ring` coupon" in sheet and "sine current sources" in sheet

@@ -1,5 +1,6 @@
 """Electrical sign-off of an ONN: the circuit's equations measure it, and ngspice must agree."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,8 @@ from circuitc.sim.onn.power import POWER_ROWS, power
 from circuitc.sim.onn.readout import recall_error
 
 _YIELD_INSTANCES, _YIELD_ROWS = 32, 64
+_LEAST_PRINTS = 1000
+"""Few test rows are repeated, or the mean would be mostly the luck of their prints."""
 _CORRUPTIONS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4)
 _LOCKED_SHARE = 0.95
 
@@ -93,8 +96,10 @@ def _scores(bench: Bench, vectors: Vectors, reading: Reading) -> Verdict:
     if design.conditions == Conditions():
         exact = classification(design, vectors.labels, answers, answers[None])
         return exact if design.require.yield_ else _without(exact, "yield")
-    fresh = decide(design, bench.on_fresh_prints(vectors.inputs).phases)
-    scores = classification(design, vectors.labels, answers, fresh[None])
+    rows = len(vectors.labels)
+    rounds = math.ceil(_LEAST_PRINTS / rows)
+    fresh = decide(design, bench.on_fresh_prints(np.tile(vectors.inputs, (rounds, 1))).phases)
+    scores = classification(design, vectors.labels, answers, fresh.reshape(rounds, rows))
     sample = vectors.sample(_YIELD_ROWS)
     prints = on_all_cores(lambda i: bench.on_one_print(sample.inputs, i), range(_YIELD_INSTANCES))
     each = np.array([np.mean(decide(design, r.phases) == sample.labels) for r in prints])
@@ -102,7 +107,7 @@ def _scores(bench: Bench, vectors: Vectors, reading: Reading) -> Verdict:
         "accuracy": {"std": float(each.std())},
         "instance_accuracy": each.round(6).tolist(),
         "yield": yield_of(each, scores.figures["yield"]["accuracy"]),
-        "rows": {"monte_carlo": len(fresh), "yield": len(sample.labels)},
+        "rows": {"monte_carlo": rows, "yield": len(sample.labels)},
     }
     return scores | Verdict({}, figures)
 
