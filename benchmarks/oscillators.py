@@ -64,6 +64,7 @@ def measure(data, name, output):
         f"{report['rows']['test']:,}",
         *(f"{counts[key]:,}" for key in ("rings", "couplings", "drives", "head_off_circuit")),
         f"{lock * report['frequency_hz']:.0f}" if lock else "never",
+        f"{report['locked_share']:.1%}",
         report["check_details"]["ngspice"]["summary"],
         ", ".join(failed) or "passed",
         f"{run.seconds:.0f} s, {run.megabytes:,.0f} MB",
@@ -96,7 +97,7 @@ def main():
     parser.add_argument("designs", nargs="*", help=f"of {', '.join(DESIGNS)} and digital")
     parser.add_argument("--output", type=Path, help="keep the builds in this folder")
     options = parser.parse_args()
-    counts = ("Images", "Rings", "Resistors", "Drives", "Head", "Periods to lock")
+    counts = ("Images", "Rings", "Resistors", "Drives", "Head", "Periods to lock", "Locked")
     print_header("Design", "Result", *counts, "ngspice", "Sign-off", "Compile")
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.designs or [*DESIGNS, "digital"]:

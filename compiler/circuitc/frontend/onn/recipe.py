@@ -45,10 +45,11 @@ RECIPES = {
         resistors=16_000,
         first_drive=0.3,
         first_sideways=1.0,
-        steps=14_000,
+        steps=20_000,
         batch=96,
-        tuning_steps=200,
+        tuning_steps=150,
         tuning_batch=64,
+        tuning_rate=0.015,
         guided=True,
     ),
     "layered": Recipe(
