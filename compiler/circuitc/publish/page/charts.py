@@ -64,8 +64,8 @@ def yield_histogram(accuracies: Sequence[float], goal: float) -> Histogram:
     width = step * max(1, math.ceil(span / _MOST_BINS / step))
     # The report rounds accuracies to a millionth.
     places, counts = np.unique(np.floor((values - goal + 1e-3) / width), return_counts=True)
-    lefts = goal + places * width - step / 2
-    across = (min(lefts[0], goal - step / 2) - width, max(lefts[-1] + width, goal, 100))
+    lefts = goal + places * width
+    across = (min(lefts[0], goal) - width, max(lefts[-1] + width, goal, 100))
     chart = Chart.spanning(across, (0, 1.05 * counts.max()))
     bins = [
         {
@@ -78,7 +78,7 @@ def yield_histogram(accuracies: Sequence[float], goal: float) -> Histogram:
         }
         for place, left, count in zip(places, lefts, counts, strict=True)
     ]
-    return Histogram(chart, bins, chart.x(goal - step / 2))
+    return Histogram(chart, bins, chart.x(goal))
 
 
 @dataclass(frozen=True)
