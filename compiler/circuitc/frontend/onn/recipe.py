@@ -16,8 +16,8 @@ class Recipe:
     first_sideways: float = 0.2
     """How strong the couplings among input rings start, against the others."""
     mistuning: float = 0.002
-    """The least spread of frequencies that training assumes, even of ideal parts. It leaves no ring
-    so weakly held that a real source, or another solver, would move its phase."""
+    """The least spread of frequencies that training assumes, even of ideal parts. It leaves fewer
+    rings so weakly held that a real source, or another solver, would move their phases."""
 
     steps: int = 2000
     batch: int = 64
