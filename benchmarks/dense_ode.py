@@ -4,7 +4,6 @@ The published way has dense matrices in torchdiffeq. It reads the circuit's part
 code with the fused kernel. Both give the gradient of one loss by each resistor's log conductance.
 """
 
-from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -54,7 +53,7 @@ class Case:
         def of_block(images):
             nodes = np.arange(rings.nodes, dtype=np.uint32)
             run = Transient(numbers, self.phases[:, images], nodes)
-            return deque(run.waveforms(one_edge(rings), POWER_UP), 1)[0][-1]
+            return run.last_period(one_edge(rings), POWER_UP)[-1]
 
         return np.hstack(on_all_cores(of_block, blocks(self.phases.shape[1])))
 

@@ -101,7 +101,7 @@ def _limit_cycle(ring: Equations) -> tuple[System, np.ndarray, float]:
     frequency = _frequency(ring, _frequency(ring, _rough_frequency(ring)))
     numbers = system(ring, ring.conductance, np.zeros(0), instance, frequency, _FINE_STEPS)
     transient = Transient(numbers, np.zeros((0, LANES)), np.arange(ring.nodes, dtype=np.uint32))
-    *_, last = transient.waveforms(one_edge(ring), 8)
+    last = transient.last_period(one_edge(ring), 8)
     times = np.arange(_SAMPLES) / _SAMPLES
     cycle = [np.interp(times, numbers.times(7), volts, period=1) for volts in last[:, :, 0].T]
     return numbers, np.array(cycle).T, frequency

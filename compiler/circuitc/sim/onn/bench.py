@@ -1,6 +1,5 @@
 """A design on the bench: sine currents on its inputs, and a phase meter on its outputs."""
 
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,8 +79,8 @@ class Bench:
     def final_volts(self, drive: np.ndarray, start: np.ndarray) -> np.ndarray:
         """The volts on each node at the end of the readout, for one row of inputs."""
         nodes = list(self.equations.node_of)[: self.equations.nodes]
-        run = self.transient(drive[None], nodes).waveforms(start[:, None], self.oscillation.periods)
-        return deque(run, maxlen=1)[0][-1, :, 0]
+        transient = self.transient(drive[None], nodes)
+        return transient.last_period(start[:, None], self.oscillation.periods)[-1, :, 0]
 
     def measure_from(self, drive: np.ndarray, start: np.ndarray) -> Reading:
         """One row of inputs, from these volts on the nodes."""

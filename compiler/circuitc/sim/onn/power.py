@@ -1,7 +1,5 @@
 """What a locked network dissipates, which is what all its sources deliver."""
 
-from collections import deque
-
 import numpy as np
 
 from circuitc.circuit.parts import Resistor
@@ -16,9 +14,7 @@ def power(bench: Bench, drive: np.ndarray) -> float:
     """Watts through the last period, as a mean over the first `POWER_ROWS` rows."""
     rings, circuit = bench.equations, bench.design.circuit
     nets = list(rings.node_of)[: rings.nodes]
-    [last] = deque(
-        bench.transient(drive, nets).waveforms(bench.start(0), bench.oscillation.periods), 1
-    )
+    last = bench.transient(drive, nets).last_period(bench.start(0), bench.oscillation.periods)
     rails = np.array(list(circuit.supplies.values()))
     row_of = rings.node_of | {rail: rings.nodes + i for i, rail in enumerate(circuit.supplies)}
     ends = np.array([[row_of[net] for net in part.nets] for part in circuit.all(Resistor)]).T

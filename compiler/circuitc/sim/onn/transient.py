@@ -3,6 +3,7 @@
 Times count in periods of the drive.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -151,6 +152,10 @@ class Transient:
             if checkpoints is not None:
                 checkpoints.append((history[self.system.steps(period)[0] % 2].copy(), owed.copy()))
             yield self._advance(period, history, owed)
+
+    def last_period(self, start: np.ndarray, periods: int) -> np.ndarray:
+        """The probes' volts through the last period, without keeping those before it."""
+        return deque(self.waveforms(start, periods), maxlen=1)[0]
 
     def phasors(
         self, start: np.ndarray, periods: int, checkpoints: list[Checkpoint] | None = None
