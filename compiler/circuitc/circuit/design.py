@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, JsonValue, ValidationError
 
+from circuitc.circuit.description import Description, Input
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import Oscillation
 from circuitc.circuit.parts import Identifier
@@ -21,43 +22,15 @@ FORMAT = 1
 MAX_BYTES = 200_000_000
 
 
-class Input(Settings):
-    """How one pad gets its volts, or for an ONN its phase: clip(gain·value + offset, min, max)."""
-
-    port: Identifier
-    feature: str
-    gain: float
-    offset: float
-    min: float
-    max: float
-    category: str | None = None
-    """The value is 1 where the feature is this text, and 0 elsewhere."""
-    fill: float | None = None
-    """Stands in for a missing value."""
-    amplitude: float | None = None
-    """Of an ONN's sine current."""
-
-
 class Output(Settings):
     port: Identifier
     class_: str | None = Field(None, alias="class")
 
 
-class Design(Settings):
+class Design(Description):
     format: int = FORMAT
     name: str
     network: Literal["pnn", "onn"]
-    classes: tuple[str, ...]
-    features: tuple[str, ...]
-    """Every feature of the data, in order, whether or not an input still uses it."""
-    columns: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    """Every column of the source table in order, with its categories."""
-    label: str | None = None
-    """The name of the data's label column."""
-    image_shape: tuple[int, int] | None = None
-    """Rows and columns after pooling, where the features are pixels."""
-    white: Annotated[float, Field(gt=0)] | None = None
-    """A white pixel's value in the source."""
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
     margin: float = 0.0

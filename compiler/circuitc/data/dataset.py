@@ -19,6 +19,8 @@ class Rows:
     """One column for each input, before gain and offset; missing values are filled."""
     labels: np.ndarray
     """Positions in the dataset's classes."""
+    groups: np.ndarray | None = None
+    """Rows with one number are not independent, such as those of one subject."""
 
 
 @dataclass(frozen=True)

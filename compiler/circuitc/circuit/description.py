@@ -1,0 +1,39 @@
+"""What a design keeps of its data, so that new rows are read as the training rows were."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from circuitc.circuit.parts import Identifier
+from circuitc.spec.settings import Settings
+
+
+class Input(Settings):
+    """How one pad gets its volts, or for an ONN its phase: clip(gain·value + offset, min, max)."""
+
+    port: Identifier
+    feature: str
+    gain: float
+    offset: float
+    min: float
+    max: float
+    category: str | None = None
+    """The value is 1 where the feature is this text, and 0 elsewhere."""
+    fill: float | None = None
+    """Stands in for a missing value."""
+    amplitude: float | None = None
+    """Of an ONN's sine current."""
+
+
+class Description(Settings):
+    classes: tuple[str, ...]
+    features: tuple[str, ...]
+    """Every feature of the data, in order, whether or not an input still uses it."""
+    columns: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Every column of the source table in order, with its categories."""
+    label: str | None = None
+    """The name of the data's label column."""
+    image_shape: tuple[int, int] | None = None
+    """Rows and columns after pooling, where the features are pixels."""
+    white: Annotated[float, Field(gt=0)] | None = None
+    """A white pixel's value in the source."""
