@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from circuitc.circuit.design import Design
-from circuitc.data import read_inputs, read_labelled
+from circuitc.data import far_from_training, read_inputs, read_labelled
 from circuitc.errors import InputError
 from tables import load, sample
 
@@ -53,3 +53,19 @@ def test_rows_of_another_shape_are_refused(design):
         read_inputs(design, NEW[["temp", "lid"]])
     with pytest.raises(InputError, match="has 2 columns and no header; give 3 or 4 or 5"):
         read_inputs(design, np.zeros((3, 2)))
+
+
+@pytest.mark.parametrize("stored", [{}, {"ranges": None}], ids=["today", "format 1"])
+def test_readings_in_another_unit_are_far_from_training(design, stored):
+    design = design.model_copy(update=stored)
+    assert not far_from_training(design, read_inputs(design, FRAME)).any()
+    with pytest.warns(UserWarning, match="rows:2: 'mass' is 4e.06, far outside .* clipped"):
+        values = read_inputs(design, {"mass": [9500, 4e6], "lid": ["open", "shut"]})
+    assert far_from_training(design, values).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("labels", [[False, True], [-1, 7], ["01", "2"], ["no", "yes"]])
+def test_classes_come_back_in_the_type_of_the_labels(labels):
+    dataset = load(sample().assign(state=labels * 30))
+    values = Design.model_construct(**dataset.description()).class_values
+    assert values.tolist() == labels and values.dtype == np.array(labels).dtype

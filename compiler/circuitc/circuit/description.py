@@ -1,7 +1,9 @@
 """What a design keeps of its data, so that new rows are read as the training rows were."""
 
+import re
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from circuitc.circuit.parts import Identifier
@@ -37,3 +39,13 @@ class Description(Settings):
     """Rows and columns after pooling, where the features are pixels."""
     white: Annotated[float, Field(gt=0)] | None = None
     """A white pixel's value in the source."""
+    ranges: dict[str, tuple[float, float]] | None = None
+    """The least and the greatest training value of each feature that is a number."""
+
+    @property
+    def class_values(self) -> np.ndarray:
+        """The classes as booleans or integers if the labels were such, else their names."""
+        if set(self.classes) == {"False", "True"}:
+            return np.array([name == "True" for name in self.classes])
+        whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in self.classes)
+        return np.array([int(name) for name in self.classes] if whole else self.classes)

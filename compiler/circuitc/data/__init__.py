@@ -2,6 +2,6 @@
 
 from circuitc.data.dataset import Dataset, Rows
 from circuitc.data.loading import load_dataset
-from circuitc.data.new_rows import read_inputs, read_labelled
+from circuitc.data.new_rows import far_from_training, read_inputs, read_labelled
 
-__all__ = ["Dataset", "Rows", "load_dataset", "read_inputs", "read_labelled"]
+__all__ = ["Dataset", "Rows", "far_from_training", "load_dataset", "read_inputs", "read_labelled"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from circuitc.circuit.design import Input
+from circuitc.circuit.description import Description, Input
 from circuitc.data.messages import abridged
 
 _RARE = 10
@@ -39,11 +39,11 @@ class Dataset:
     """What was read, and what became of odd columns and missing values."""
     columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Every column of the source in file order, with its categories if it has pads for them."""
+    ranges: dict[str, tuple[float, float]] | None = None
 
     def description(self) -> dict[str, Any]:
         """The fields of a Design that say how to read new rows."""
-        names = ("classes", "features", "columns", "label", "image_shape", "white")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in Description.model_fields}
 
     def digest(self) -> str:
         """Changes with any row, name or scale, but not with how the file spells them."""

@@ -84,6 +84,11 @@ def _table_dataset(sources: Sources, task: Task, drive: tuple[float, float]) -> 
         features=tuple(categories),
         label=label,
         columns={name: categories.get(name, ()) for name in source.names},
+        ranges={
+            pad.feature: (float(column.min()), float(column.max()))
+            for pad, column in zip(inputs, rows["train"].values.T, strict=True)
+            if pad.category is None
+        },
         notes=(*summary(rows, classes, size), *read, *spelling, *dropped, *doubts, *gaps, *clipped),
     )
 
