@@ -12,7 +12,7 @@ from typing import Any
 from circuitc.backends.files import build_files
 from circuitc.build import Build
 from circuitc.circuit.design import Design, columns_of, drive
-from circuitc.circuit.names import design_name
+from circuitc.circuit.names import design_name, folder_name
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.data import Dataset, load_dataset
 from circuitc.data.images import image_files
@@ -41,7 +41,7 @@ def compile_task(
     progress: Progress = silent,
     retrain: bool = False,
 ) -> Build:
-    folder = output or Path("build", design_name(task.name))
+    folder = output or Path("build", folder_name(task.name))
     kit = _kit(task)
     require_writable(folder)
     dataset = load_dataset(task, kit, given)

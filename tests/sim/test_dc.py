@@ -103,7 +103,8 @@ def test_ngspice_ignores_init_files_and_stops_at_its_time_limit(tmp_path, monkey
     printed = ngspice.run(deck.format(""))["stdout"]
     assert b"ours" in printed and b"personal" not in printed
     endless = "let n = 0\nwhile n < 1\nend\necho finished"
-    assert b"finished" not in ngspice.run(deck.format(endless), seconds=0.3)["stdout"]
+    with pytest.raises(ngspice.NgspiceError, match="did not finish"):
+        ngspice.run(deck.format(endless), seconds=0.3)
 
 
 def test_an_rc_settles_in_its_closed_form_time(kit):

@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 
 _MAX_LENGTH = 24
+_RESERVED_SUBCIRCUITS = frozenset({"temper", "inverter", "buffer", "f"})
+"""ngspice's temperature, the ring's models, and the ring test bench's parameter."""
+RESERVED_NETS = frozenset({"gnd", "temper", "agauss", "aunif", "gauss", "unif", "limit", "sweep"})
+"""ngspice rewrites these wherever they stand. A rail `sweep` would clash with a bench's source."""
 
 
 def slug(text: str) -> str:
@@ -13,11 +17,17 @@ def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "_", unaccented.lower()).strip("_")
 
 
-def design_name(text: str) -> str:
-    """The name of a design's subcircuit and top cell."""
+def folder_name(text: str) -> str:
+    """The name of a design's default build folder."""
     name = slug(text)[:_MAX_LENGTH].rstrip("_")
     is_free = name[:1].isalpha() and name not in ("egt", "gnd")
     return name if is_free else f"circuit_{name}".rstrip("_")
+
+
+def design_name(text: str) -> str:
+    """The name of a design's subcircuit and top cell."""
+    name = folder_name(text)
+    return f"circuit_{name}" if name in _RESERVED_SUBCIRCUITS else name
 
 
 def port_names(prefix: str, texts: Iterable[str]) -> list[str]:

@@ -41,12 +41,12 @@ def sweep(
     ] = None,
 ) -> None:
     """Compile a task over a grid of settings, and compare accuracy, power and area."""
-    from circuitc.circuit.names import design_name
+    from circuitc.circuit.names import folder_name
     from circuitc.spec.document import read_document
     from circuitc.sweep.grid import expand, parse_axes
 
     points = expand(read_document(task), parse_axes(vary or []), seeds)
-    folder = output or Path("build", f"{design_name(points[0].task.name)}_sweep")
+    folder = output or Path("build", f"{folder_name(points[0].task.name)}_sweep")
 
     from circuitc.sweep.plot import pareto_plot
     from circuitc.sweep.results import PLOT, POINTS, TABLE, results_csv
