@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from artwork import written
 from circuitc.circuit.parts import Capacitor
 from circuitc.errors import InputError
-from circuitc.layout import lay_out
+from circuitc.layout import lay_out, require_copies
 from circuitc.signoff.physical import sign_off
 from circuitc.spec.layout import LayoutOptions
 from untrained import as_design, coarser, pnn, random_rules, rings, tangle, with_geometry
@@ -119,3 +119,13 @@ def test_what_cannot_be_printed_is_refused(kit):
     capacitor = Capacitor(name="C1", nets=("vdd", "vss"), farads=1e-9)
     with pytest.raises(InputError, match="C1: only transistors"):
         laid_out(circuit.model_copy(update={"parts": (capacitor,)}), kit)
+
+
+@pytest.mark.parametrize("coupons", [True, False])
+def test_copies_are_refused_early_only_if_no_circuit_could_have_them(kit, coupons):
+    kit = with_geometry(kit, lambda g: g["substrate"].update(width=0.1, height=0.1))
+    filled = as_design(pnn(kit, (1, 1)), kit, layout={"copies": "fill", "coupons": coupons})
+    fitting = len(lay_out(filled, filled.layout).copies)
+    require_copies(kit, LayoutOptions(copies=fitting, coupons=coupons))
+    with pytest.raises(InputError, match=r"layout.copies: .* holds at most"):
+        require_copies(kit, LayoutOptions(copies=2 * fitting, coupons=coupons))

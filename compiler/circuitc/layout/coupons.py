@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
+from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.parts import Port
 from circuitc.layout.block import draw_block
@@ -29,6 +30,12 @@ class Coupon:
     length: float = 0.0
     ohms: float = 0.0
     """What the kit expects."""
+
+
+def coupons_for(design: Design) -> list[Coupon]:
+    """Those that a design is printed with, unless its task turns them off."""
+    ring = [ring_coupon(design.kit, design.circuit)] if design.network == "onn" else []
+    return [*coupons(design.kit), *ring]
 
 
 def coupons(kit: Kit) -> list[Coupon]:

@@ -1,83 +1,64 @@
 """lab.zip: what the print lab gets."""
 
-import csv
 import io
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
-import numpy as np
-
 from circuitc.backends.gds import sheet_gds
-from circuitc.backends.head import HEAD
-from circuitc.backends.picture import colours
+from circuitc.backends.paperwork import (
+    SHEET,
+    SHEET_GDS,
+    SUMS,
+    PrintJob,
+    forms,
+    lab_sheet,
+    passed_on,
+)
+from circuitc.backends.polygons import covered_area
 from circuitc.backends.printers import FORMATS
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.layout import Layout
-from circuitc.process.geometry import NOTES
-from circuitc.process.kit import Kit
-from circuitc.publish.lab.sheet import Step, lab_sheet, print_steps
-from circuitc.rendering import render
-
-_PASSED_ON = ("layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv", HEAD)
-_SWEEP_STEPS = 20
+from circuitc.publish.lab.bench import bench_test
+from circuitc.publish.lab.phases import phase_test
+from circuitc.spec.units import pretty
 
 
 def lab_package(
     design: Design,
     layout: Layout,
     vectors: Vectors,
-    report: dict[str, Any],
+    report: Mapping[str, Any],
     files: Mapping[str, bytes],
 ) -> bytes:
     """`files` are the build's own, so that the lab gets the very bytes that were signed off."""
-    steps, geometry = print_steps(layout), layout.rules.geometry
-    palette = {"numbers": geometry.gds_numbers, "colours": colours(geometry)}
-    members = {name: files[name] for name in _PASSED_ON if name in files}
-    members["lab-sheet.md"] = lab_sheet(design, layout, steps, vectors, report).encode()
-    members["layers.csv"] = _layer_map(steps)
-    members["layers.lyp"] = render("lab/layers.lyp.j2", printed=geometry.layers, **palette).encode()
-    members |= {step.file: FORMATS[step.layer.tool][1](layout, step.name) for step in steps}
-    if len(layout.copies) > 1:
-        members["sheet.gds"] = sheet_gds(layout)
-    if layout.coupons:
-        members |= _coupon_forms(layout, design.kit)
+    job, watts = _job(layout), report.get("power_w")
+    bench = (phase_test if design.oscillation else bench_test)(design, vectors)
+    sheet = lab_sheet(design, job, bench, pretty(watts, "W") if watts else "")
+    members = {name: text.encode() for name, text in (forms(design, job) | {SHEET: sheet}).items()}
+    members |= {name: files[name] for name in passed_on(design) if name in files}
+    members |= {step.file: FORMATS[step.layer.tool][1](layout, step.name) for step in job.steps}
+    if job.copies > 1:
+        members[SHEET_GDS] = sheet_gds(layout)
     sums = (f"{sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members))
-    return _zipped(members | {"SHA256SUMS": "".join(sums).encode()})
+    return _zipped(members | {SUMS: "".join(sums).encode()})
 
 
-def _layer_map(steps: list[Step]) -> bytes:
-    rows: list[tuple] = [
-        (name, layer.gds, 0, "yes", layer.tool, layer.cure, f"{area * 1e6:.4f}", file)
-        for name, layer, file, area in ((s.name, s.layer, s.file, s.area) for s in steps)
-    ]
-    rows += [(name, number, 0, "no", "", "", "", "") for name, number in NOTES.items()]
-    return _table("layer gds datatype printed tool cure_c area_mm2 file", rows)
-
-
-def _coupon_forms(layout: Layout, kit: Kit) -> dict[str, bytes]:
-    """Tables in SI units, whose last column is for the lab to fill."""
-    bars = [(c.name, c.ink, c.width, c.length, "") for c in layout.coupons if c.kind == "resistor"]
-    supply = max(kit.rails.values())
-    sweeps = [
-        (coupon.name, coupon.width, coupon.length, f"{gate:.4g}", f"{drain:.4g}", "")
-        for coupon in layout.coupons
-        if coupon.kind == "transistor"
-        for drain in supply * np.array([0.1, 0.4, 1])
-        for gate in np.linspace(0, supply, _SWEEP_STEPS + 1)
-    ]
-    return {
-        "coupons/resistors.csv": _table("coupon ink width length resistance", bars),
-        "coupons/transistors.csv": _table("coupon width length vgs vds id", sweeps),
-    }
-
-
-def _table(header: str, rows: Iterable[tuple]) -> bytes:
-    file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows([header.split(), *rows])
-    return file.getvalue().encode()
+def _job(layout: Layout) -> PrintJob:
+    geometry, metres, die = layout.rules.geometry, layout.rules.metres, layout.drawing.bounds
+    last_x, last_y = (max(corners) for corners in zip(*layout.copies, strict=True))
+    return PrintJob(
+        geometry,
+        areas={name: covered_area(layout, name) for name in geometry.layers},
+        die=(metres(die.right), metres(die.top)),
+        sheet=(metres(last_x + die.right), metres(last_y + die.top)),
+        copies=len(layout.copies),
+        pads=layout.pads,
+        positions=layout.positions,
+        coupons=layout.coupons,
+    )
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:

@@ -1,9 +1,8 @@
 """A few test rows that tell a lab whether a printed pNN works."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from circuitc.backends.paperwork import BenchTest
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.sim.bench import Bench
@@ -11,22 +10,6 @@ from circuitc.sim.variation import draw
 
 _PRINTS = 200
 MOST_ROWS = 10
-
-
-@dataclass(frozen=True)
-class BenchTest:
-    """Each array has a row for each test; volts or phases have a column for each port."""
-
-    rows: list[int]
-    inputs: np.ndarray
-    outputs: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    """95% of prints lie between these."""
-    winners: np.ndarray
-    agreeing: np.ndarray
-    """The share of prints with the same answer."""
-    prints: int = _PRINTS
 
 
 def bench_test(design: Design, vectors: Vectors) -> BenchTest:
@@ -54,4 +37,5 @@ def bench_test(design: Design, vectors: Vectors) -> BenchTest:
         high,
         winners[rows],
         agreeing,
+        _PRINTS,
     )

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from circuitc.backends.paperwork import BenchTest
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
-from circuitc.publish.lab.bench import MOST_ROWS, BenchTest
+from circuitc.publish.lab.bench import MOST_ROWS
 from circuitc.sim.onn import Bench, decide
 from circuitc.sim.onn.readout import leads, wrapped
 

@@ -1,5 +1,6 @@
 """A GDS file as KLayout reads it: flat, merged regions in nanometres, and the labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,15 @@ class Artwork:
     def printed(self) -> dict[str, kdb.Region]:
         return {layer: self.regions[layer] for layer in self.geometry.layers}
 
+    @property
+    def bounds(self) -> kdb.Box:
+        return sum((region.bbox() for region in self.regions.values()), kdb.Box())
+
+    def labels(self, copies: Iterable[kdb.Vector] = (kdb.Vector(),)) -> list[tuple[str, int, int]]:
+        """Each text with its place, for each copy, in an order that no GDS writer changes."""
+        texts = [(text.string, text.x, text.y) for text in (*self.pads, *self.designators)]
+        return sorted((text, x + at.x, y + at.y) for at in copies for text, x, y in texts)
+
 
 def nanometres(metres: float) -> int:
     return round(metres / DATABASE_UNIT)
@@ -44,36 +54,46 @@ def indexed(shapes: kdb.Region | kdb.Edges | kdb.Texts) -> kdb.Shapes:
 
 
 def read_artwork(path: Path, geometry: Geometry) -> Artwork:
-    layout, top = _read(path)
+    try:
+        return parse_artwork(path.read_bytes(), geometry)
+    except OSError as error:
+        raise UnreadableError(error.strerror) from None
+
+
+def parse_artwork(content: bytes, geometry: Geometry) -> Artwork:
+    layout = read_layout(content, kdb.LoadLayoutOptions(), "GDS")
+    top = layout.top_cell()
     names = {(number, 0): name for name, number in geometry.gds_numbers.items()}
     regions = {name: kdb.Region() for name in names.values()}
     texts: dict[str, list[kdb.Text]] = {PAD: [], DESIGNATOR: []}
     scale = kdb.ICplxTrans(layout.dbu * 1e-6 / DATABASE_UNIT)
     for index, info in zip(layout.layer_indexes(), layout.layer_infos(), strict=True):
         name = names.get((info.layer, info.datatype), f"{info.layer}/{info.datatype}")
-        regions[name] = kdb.Region(top.begin_shapes_rec(index), scale).merged()
-        texts[name] = list(kdb.Texts(top.begin_shapes_rec(index), scale).each())
+        # A region or a text made straight from a cell points into the layout, and dies with it.
+        copied = kdb.Region()
+        copied.insert(top.begin_shapes_rec(index), scale)
+        regions[name] = copied.merged()
+        labels = kdb.Texts(top.begin_shapes_rec(index), scale)
+        texts[name] = [kdb.Text(label.string, label.trans) for label in labels.each()]
     return Artwork(top.name, geometry, regions, texts[PAD], texts[DESIGNATOR])
 
 
-def _read(path: Path) -> tuple[kdb.Layout, kdb.Cell]:
+def read_layout(content: bytes, options: kdb.LoadLayoutOptions, kind: str) -> kdb.Layout:
+    """With one top cell, and small enough to flatten."""
     layout = kdb.Layout()
-    options = kdb.LoadLayoutOptions()
     options.warn_level = 0
     try:
-        layout.read_bytes(path.read_bytes(), options)
+        layout.read_bytes(content, options)
         tops = layout.top_cells()
-    except OSError as error:
-        raise UnreadableError(error.strerror) from None
     except (RuntimeError, UnicodeError):
-        raise UnreadableError("is empty, cut short or no GDS file") from None
+        raise UnreadableError(f"is empty, cut short or no {kind} file") from None
     if len(tops) != 1:
         raise UnreadableError(f"has {len(tops)} top cells, and needs one")
     if dangling := [cell.name for cell in layout.each_cell() if cell.is_ghost_cell()]:
         raise UnreadableError(f"refers to a cell {dangling[0]!r} that it does not hold")
     if _flat_size(layout)[tops[0].cell_index()] > MAX_SHAPES:
         raise UnreadableError(f"holds more than {MAX_SHAPES:,} shapes")
-    return layout, tops[0]
+    return layout
 
 
 def _flat_size(layout: kdb.Layout) -> dict[int, int]:
