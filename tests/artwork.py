@@ -37,7 +37,7 @@ class Editor:
         self.shapes(layer).insert(shape)
 
     def erase(self, layer, shape):
-        left = self.region(layer) - kdb.Region(shape)
+        left = self.region(layer) - (shape if isinstance(shape, kdb.Region) else kdb.Region(shape))
         self.shapes(layer).clear()
         self.add(layer, left)
 

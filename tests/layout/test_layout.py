@@ -21,7 +21,7 @@ def laid_out(circuit, kit, **options):
 
 def assert_clean(circuit, kit, folder, network="pnn"):
     layout = written(circuit, kit, folder, network)
-    physical = sign_off(folder, circuit, kit)
+    physical = sign_off(folder, circuit, kit, layout.coupons)
     checks = physical.verdict.checks
     assert {name: check.findings for name, check in checks.items()} == {"drc": (), "lvs": ()}
     assert physical.verdict.passed

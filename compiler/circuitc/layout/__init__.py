@@ -7,7 +7,7 @@ from circuitc.circuit.design import Design
 from circuitc.errors import InputError
 from circuitc.layout import die
 from circuitc.layout.block import draw_block
-from circuitc.layout.coupons import Coupon, coupons, coupons_for
+from circuitc.layout.coupons import Coupon, coupons, coupons_for, routed
 from circuitc.layout.drawing import Box, Drawing, drawn, overlay
 from circuitc.process.area import require_room
 from circuitc.process.geometry import DESIGNATOR, METAL, OUTLINE, PAD
@@ -55,7 +55,7 @@ def lay_out(design: Design, options: LayoutOptions) -> Layout:
     kit, circuit = design.kit, design.circuit
     rules = rules_of(kit)
     require_room(kit, 0.0, len(circuit.ports))
-    tests = coupons_for(design) if options.coupons else []
+    tests = [routed(rules, coupon, circuit.supplies) for coupon in coupons_for(design, options)]
 
     block = draw_block(rules, circuit, _room(rules, tests))
     drawing, shelf = _die(rules, block, tests)

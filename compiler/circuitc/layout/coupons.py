@@ -1,11 +1,11 @@
 """Test structures printed beside the circuit, from which a lab can calibrate the kit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Port
+from circuitc.circuit.parts import Part, Port, Resistor, Transistor
 from circuitc.layout.block import draw_block
 from circuitc.layout.devices import bar, draw_transistor
 from circuitc.layout.drawing import Box, Drawing, Label, drawn, overlay
@@ -13,6 +13,7 @@ from circuitc.process.geometry import DESIGNATOR, METAL, PAD
 from circuitc.process.kit import Kit
 from circuitc.process.printable import Meander, channel_sizes, resistance
 from circuitc.process.rules import Rules, rules_of
+from circuitc.spec.layout import LayoutOptions
 
 _SQUARES = (5, 10, 20, 40)
 _CHANNELS = ((0.2, 0.1), (0.4, 0.06), (0.4, 0.3))
@@ -25,6 +26,9 @@ class Coupon:
     kind: str
     """`resistor`, `transistor` or `ring`."""
     drawing: Drawing
+    parts: tuple[Part, ...]
+    pads: dict[str, str]
+    """The net of each pad, by its label."""
     ink: str = ""
     width: float = 0.0
     length: float = 0.0
@@ -32,9 +36,11 @@ class Coupon:
     """What the kit expects."""
 
 
-def coupons_for(design: Design) -> list[Coupon]:
-    """Those that a design is printed with, unless its task turns them off."""
-    ring = [ring_coupon(design.kit, design.circuit)] if design.network == "onn" else []
+def coupons_for(design: Design, options: LayoutOptions) -> list[Coupon]:
+    """Those that a design is printed with. A ring is not drawn yet; see `routed`."""
+    if not (options.coupons and design.kit.geometry):
+        return []
+    ring = [_ring(design.circuit)] if design.network == "onn" else []
     return [*coupons(design.kit), *ring]
 
 
@@ -68,7 +74,9 @@ def _resistor(kit: Kit, rules: Rules, ink: str, squares: int) -> Coupon:
     fingers = [finger._replace(bottom=below, top=above) for finger in (first, second)]
     drawing = _with_pads(drawn({ink: [film], METAL: fingers}), name, film.centre, pads)
     sizes = rules.metres(width), rules.metres(squares * width)
-    return Coupon(name, "resistor", drawing, ink, *sizes, resistance(kit.inks[ink], *sizes, 0))
+    part = Resistor(name="R1", nets=("p", "n"), ohms=resistance(kit.inks[ink], *sizes, 0))
+    nets = {label: label[-1] for label in pads}
+    return Coupon(name, "resistor", drawing, (part,), nets, ink, *sizes, part.ohms)
 
 
 def _transistor(rules: Rules, name: str, width: float, length: float) -> Coupon:
@@ -83,7 +91,9 @@ def _transistor(rules: Rules, name: str, width: float, length: float) -> Coupon:
     }
     lead = drawn({METAL: [Box(drain, 0, drain + rules.wire, above)]})
     drawing = _with_pads(overlay([device.drawing, lead]), name, device.centre, pads)
-    return Coupon(name, "transistor", drawing, width=width, length=length)
+    part = Transistor(name="X1", nets=("d", "g", "s"), width=width, length=length)
+    nets = {label: label[-1] for label in pads}
+    return Coupon(name, "transistor", drawing, (part,), nets, width=width, length=length)
 
 
 def _probe_pad(rules: Rules) -> Box:
@@ -101,25 +111,31 @@ def _with_pads(
     )
 
 
-def ring_coupon(kit: Kit, circuit: Circuit) -> Coupon:
+def _ring(circuit: Circuit) -> Coupon:
     """The circuit's first ring on its own, with a pad where its phase is read."""
-    group = circuit.parts[0].group
-    parts = [part for part in circuit.parts if part.group == group and part.role != "coupling"]
+    parts = [p for p in circuit.parts if p.group == circuit.parts[0].group and p.role != "coupling"]
     nets = {net for part in parts for net in part.nets}
-    tap = min(nets.intersection(circuit.port_names("output")) or nets - set(circuit.supplies))
-    names = {tap: "ring"} | {rail: f"ring_{rail}" for rail in circuit.supplies if rail in nets}
+    taps = nets.intersection(circuit.port_names("output")) or nets - set(circuit.supplies)
+    pads = {"ring": min(taps, default="")}
+    pads |= {f"ring_{rail}": rail for rail in circuit.supplies if rail in nets}
+    return Coupon("ring", "ring", Drawing({}), tuple(parts), pads)
+
+
+def routed(rules: Rules, coupon: Coupon, supplies: dict[str, float]) -> Coupon:
+    """A coupon without a drawing of its own is laid out as the circuit is."""
+    if coupon.drawing.boxes:
+        return coupon
+    names = {net: label for label, net in coupon.pads.items()}
     ports = tuple(
-        Port(name=name, kind="output" if net == tap else "supply", volts=circuit.supplies.get(net))
+        Port(name=name, kind="supply" if net in supplies else "output", volts=supplies.get(net))
         for net, name in names.items()
     )
     renamed = tuple(
         part.model_copy(update={"nets": tuple(names.get(net, net) for net in part.nets)})
-        for part in parts
+        for part in coupon.parts
     )
-    drawing = draw_block(
-        rules_of(kit), Circuit(name="ring", ports=ports, parts=renamed), (inf, inf)
-    )
+    drawing = draw_block(rules, Circuit(name=coupon.name, ports=ports, parts=renamed), (inf, inf))
     # Its parts go unnamed, so that no designator appears twice on the die.
     labels = [label for label in drawing.labels if label.layer == PAD]
-    labels.append(Label(DESIGNATOR, "ring", *drawing.bounds.centre))
-    return Coupon("ring", "ring", Drawing(drawing.boxes, tuple(labels)))
+    labels.append(Label(DESIGNATOR, coupon.name, *drawing.bounds.centre))
+    return replace(coupon, drawing=Drawing(drawing.boxes, tuple(labels)))

@@ -105,7 +105,7 @@ def _job(design: Design, die: Artwork, copies: list[kdb.Vector]) -> PrintJob:
     outline = die.regions[OUTLINE].bbox()
     pads = {p.string: metres(p.position()) for p in die.pads if outline.contains(p.position())}
     positions = {label.string: metres(label.position()) for label in die.designators}
-    coupons = coupons_for(design) if design.layout.coupons else []
+    coupons = coupons_for(design, design.layout)
     lacking = [port.name for port in design.circuit.ports if port.name not in pads]
     if lacking := lacking + [coupon.name for coupon in coupons if coupon.name not in positions]:
         raise UnreadableError(f"lacks {lacking[0]}")

@@ -1,15 +1,18 @@
 """Sign-off of layout.gds: design rules, layout against netlist, area, and wire resistance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import klayout.db as kdb
 
 from circuitc.circuit.graph import Circuit
+from circuitc.layout.coupons import Coupon
 from circuitc.process.geometry import OUTLINE
 from circuitc.process.kit import Kit
 from circuitc.process.rules import rules_of
 from circuitc.signoff.physical.artwork import Artwork, UnreadableError, place, read_artwork
+from circuitc.signoff.physical.coupons import coupon_faults
 from circuitc.signoff.physical.devices import Device, find_devices
 from circuitc.signoff.physical.drc import violations
 from circuitc.signoff.physical.lvs import compare
@@ -30,7 +33,7 @@ class Physical:
     """With its wires as resistors. Absent unless LVS passed."""
 
 
-def sign_off(folder: Path, circuit: Circuit, kit: Kit) -> Physical:
+def sign_off(folder: Path, circuit: Circuit, kit: Kit, coupons: Sequence[Coupon] = ()) -> Physical:
     if kit.geometry is None:
         return Physical(_both(Check("n/a", "the kit has no geometry")))
     try:
@@ -41,14 +44,16 @@ def sign_off(folder: Path, circuit: Circuit, kit: Kit) -> Physical:
         return Physical(_both(judged("no layout to check", [f"{LAYOUT}: {error}"])))
 
     broken = violations(artwork)
-    match = compare(artwork, find_devices(artwork, kit), circuit)
+    devices = find_devices(artwork, kit)
+    match = compare(artwork, devices, circuit)
+    unlike = [*match.findings, *coupon_faults(coupons, artwork, devices, match.traced)]
     places = [f"{LAYOUT}: {place(v.marker.bbox().center())}: {v.rule}" for v in broken]
     size = f"{len(circuit.parts)} parts and {len(circuit.nets)} nets"
     checks = {
         "drc": judged(
             f"{len(broken)} violations; see {MARKERS}" if broken else "no violations", places
         ),
-        "lvs": judged(f"{size} compared", (f"{LAYOUT}: {finding}" for finding in match.findings)),
+        "lvs": judged(f"{size} compared", (f"{LAYOUT}: {finding}" for finding in unlike)),
     }
     files = {MARKERS: marker_file(artwork.cell, broken)} if broken else {}
     extracted = None if match.findings else extracted_circuit(artwork, match, circuit)

@@ -1,6 +1,6 @@
 """A GDS file as KLayout reads it: flat, merged regions in nanometres, and the labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,9 @@ import klayout.db as kdb
 from circuitc.process.geometry import DATABASE_UNIT, DESIGNATOR, PAD, Geometry
 
 MAX_SHAPES = 5_000_000
+
+Found = Iterator[tuple[str, kdb.Region | kdb.EdgePairs]]
+"""Design rules, each with the places that break it."""
 
 
 class UnreadableError(Exception):

@@ -1,6 +1,5 @@
 """Design rules, checked by KLayout on the geometry alone."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -15,9 +14,9 @@ from circuitc.process.geometry import (
     SEMICONDUCTOR,
     VIA,
 )
-from circuitc.signoff.physical.artwork import Artwork, nanometres
-
-Found = Iterator[tuple[str, kdb.Region | kdb.EdgePairs]]
+from circuitc.signoff.physical.artwork import Artwork, Found, nanometres
+from circuitc.signoff.physical.marks import mark_rules
+from circuitc.signoff.physical.pads import pad_rules
 
 _MAY_MEET = [{BRIDGE, INSULATOR}, {SEMICONDUCTOR, ELECTROLYTE, GATE}]
 """Layers that are printed on each other. Any layer may also lie on the metal."""
@@ -31,7 +30,7 @@ class Violation:
 
 def violations(artwork: Artwork) -> list[Violation]:
     found = []
-    for check in (_sheet, _each_layer, _clearances, _contacts, _covers):
+    for check in (_sheet, _each_layer, _clearances, _contacts, _covers, pad_rules, mark_rules):
         for rule, marks in check(artwork):
             shapes = marks.polygons(1) if isinstance(marks, kdb.EdgePairs) else marks
             markers = sorted(shapes.merged().each(), key=lambda marker: marker.bbox().center())

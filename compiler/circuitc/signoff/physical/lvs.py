@@ -44,6 +44,8 @@ class Comparison:
     """Those of the circuit, by designator."""
     terminals: list[Terminal]
     """The pads, then each part's ends in the order of the netlist."""
+    traced: dict[kdb.Point, int | None]
+    """The net in the layout of every pad and terminal, the coupons' too."""
 
 
 def compare(artwork: Artwork, found: list[Device], circuit: Circuit) -> Comparison:
@@ -75,7 +77,7 @@ def compare(artwork: Artwork, found: list[Device], circuit: Circuit) -> Comparis
         *_part_faults(drawn, devices, parts),
         *_net_faults(terminals),
     ]
-    return Comparison(findings, devices, terminals)
+    return Comparison(findings, devices, terminals, traced)
 
 
 def _pad_faults(labels: list[kdb.Text], ports: set[str]) -> Iterator[str]:
@@ -104,11 +106,11 @@ def _part_faults(
             yield f"{ascii(where)[1:-1]} is in the layout and not in the netlist"
         elif device.flaw:
             yield f"{where} {device.flaw}"
-        elif not _agree(part := parts[device.name], device):
+        elif not agree(part := parts[device.name], device):
             yield f"{where} is drawn as {_value(device)}, and the netlist has {_value(part)}"
 
 
-def _agree(part: Part, device: Device) -> bool:
+def agree(part: Part, device: Device) -> bool:
     if isinstance(part, Resistor) and device.ohms is not None:
         pairs = [(part.ohms, device.ohms)]
     elif isinstance(part, Transistor) and device.ohms is None:
