@@ -37,7 +37,7 @@ def estimated_area(circuit, kit):
 
 def measure(kit, sizes, folder):
     circuit, rng = pnn(kit, sizes), np.random.default_rng(0)
-    design = as_design(circuit, kit, conditions=kit.variation)
+    design = as_design(circuit, kit, conditions=kit.variation, format=1)  # needs no data
     volts = rng.random((ROWS, len(design.inputs)))
     vectors = Vectors(volts, sim.respond(design, volts), rng.integers(sizes[-1], size=ROWS))
     start = time.perf_counter()

@@ -14,7 +14,7 @@ from sklearn.datasets import load_iris
 
 import circuitc
 from circuitc.process.kit import kit_folder
-from commands import circuitc_command
+from commands import circuitc_command, edit
 
 CLASSES = ["=1+1", "a,b", "<script>"]
 TASK = """data: {source: rows.csv, label: kind}
@@ -109,6 +109,55 @@ def test_a_missed_requirement_writes_the_report_and_takes_the_lab_package_away(t
     assert result.status == 1 and "is required" in result.output
     assert json.loads((task.parent / "out/report.json").read_text())["checks"]["require"] == "fail"
     assert not (task.parent / "out/lab.zip").exists()
+
+
+def test_a_design_whose_prints_mostly_miss_is_held_back_until_the_task_accepts_that(task):
+    task.write_text(TASK + "variation: {tolerance: 50%, threshold: 150 mV}\n")
+    for command in (("compile", task, "-o", "out"), ("check", "out")):
+        result = circuitc_command(*command)
+        first = next(line for line in result.output.splitlines() if not line.endswith("..."))
+        assert result.status == 0 and re.match("NOT READY +most prints miss the goal", first)
+    held = circuitc.load("out").report
+    assert held["yield"]["share"] < 0.5 and not held["ready"] and "lab.zip" not in held["files"]
+    assert "ready for the print lab" not in (task.parent / "out/report.html").read_text()
+
+    edit(task, r"\Z", "require: {accuracy: 1%, yield: 1%}\n")
+    assert circuitc.compile(task, "out").report["ready"]
+
+
+def test_a_refusal_after_training_keeps_the_trained_design(task, monkeypatch):
+    def refuse(design, options):
+        raise circuitc.InputError("does not fit")
+
+    with monkeypatch.context() as patched:
+        patched.setattr("circuitc.pipeline.lay_out", refuse)
+        result = circuitc_command("compile", task, "-o", "out")
+    assert result.status == 2 and "does not fit\nthe trained design is kept" in result.output
+    assert circuitc.compile(task, "out").reused
+    assert sorted(path.name for path in task.parent.iterdir()) == ["out", "rows.csv", "task.yaml"]
+
+
+def test_impossible_copies_are_refused_before_training(task):
+    task.write_text(TASK + "layout: {copies: 1000}\n")
+    result = circuitc_command("compile", task)
+    assert result.status == 2 and "layout.copies" in result.output
+    assert "Training" not in result.output
+
+
+def test_a_crashed_ngspice_ends_with_its_message_and_loses_no_training(task, monkeypatch):
+    (program := task.with_name("ngspice")).write_text("#!/bin/sh\necho out of memory >&2\nexit 1\n")
+    program.chmod(0o755)
+    with monkeypatch.context() as patched:
+        patched.setenv("PATH", str(task.parent))
+        result = circuitc_command("compile", task, "-o", "out")
+    assert result.status == 3 and "out of memory" in result.output
+    assert "in ngspice" not in result.output and circuitc.compile(task, "out").reused
+
+
+def test_a_lab_package_that_fails_its_check_is_not_published(task, monkeypatch):
+    monkeypatch.setattr("circuitc.publish.documents.lab_package", lambda *_: b"junk")
+    build = circuitc.compile(task, "out")
+    assert build.report["checks"]["lab"] == "fail" and not (build.folder / "lab.zip").exists()
 
 
 def test_without_ngspice_a_compile_says_so_and_packs_nothing(task, monkeypatch):

@@ -11,6 +11,8 @@ EXAMPLES = sorted((Path(__file__).parent.parent / "examples").glob("*.yaml"))
 def test_each_example_passes_sign_off(task, tmp_path):
     build = circuitc.compile(task, tmp_path)
     assert build.passed, build.report["check_details"]
-    assert (tmp_path / "lab.zip").exists() == bool(build.design.kit.geometry)
+    is_ready = task.stem != "digits_printed"  # Most of its prints miss the goal.
+    assert build.report["ready"] == is_ready
+    assert (tmp_path / "lab.zip").exists() == bool(build.design.kit.geometry and is_ready)
     if task.stem == "iris":
         assert build.report["area_mm2"] < 200 and build.report["accuracy"]["mean"] > 0.9

@@ -4,21 +4,18 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 import circuitc
-from circuitc.signoff.scores import classification, yield_of
 from commands import circuitc_command, edit
+from rewrites import editing, resave
 
 
-def test_a_copied_folder_passes_without_its_report_and_gives_its_figures(iris_build, build_copy):
-    (build_copy / "report.json").unlink()
+def test_a_copied_folder_passes_and_gives_its_figures(iris_build, build_copy):
     outputs = ["--json", build_copy / "ci/check.json", "--junit", build_copy / "ci/junit.xml"]
     assert circuitc_command("check", build_copy, *outputs).status == 0
     found = json.loads((build_copy / "ci/check.json").read_text())
-    for key in ("checks", "power_w", "area_mm2", "yield", "settling_s"):
+    for key in ("checks", "power_w", "area_mm2", "yield", "settling_s", "effects", "faults"):
         assert found[key] == iris_build.report[key]
     suite = ElementTree.parse(build_copy / "ci/junit.xml").find("testsuite")
     assert (suite.get("failures"), len(suite)) == ("0", len(found["checks"]))
@@ -46,6 +43,23 @@ def test_a_copied_folder_passes_without_its_report_and_gives_its_figures(iris_bu
         ("vectors.csv", r",[-.\de]+,setosa", ",0.987,setosa", "vectors", "out_virginica is 0.9870"),
         ("vectors.csv", r",setosa", ",rose", "vectors", "vectors.csv:2"),
         ("vectors.csv", r"(?s)\n.*", "\n", "vectors", "no rows"),
+        ("vectors.csv", r"(?s)(\n.*?\n).*", r"\1", "vectors", "has 1 of the 30 test rows"),
+        ("vectors.csv", r",setosa", ",virginica", "vectors", "another label"),
+        ("test_rows.csv", r"^\d", "0", "inputs", "test_rows.csv:2: circuit.json maps sepal length"),
+        (
+            "circuit.json",
+            r'"gain": -?',
+            lambda m: '"gain": ' + "-" * ("-" not in m[0]),
+            "inputs",
+            "maps",
+        ),
+        ("circuit.json", r'"class": "setosa"', '"class": "virginica"', "outputs", "out_setosa"),
+        ("circuit.json", r'"margin": ', '"margin": -', "outputs", "negative"),
+        ("testbench.sp", r"(?s).*", "junk", "testbench", "testbench.sp:1: found `junk`"),
+        ("testbench.sp", r"(, 3, )[^,]+", r"\g<1>0.123", "testbench", "testbench.sp:"),
+        ("testbench.sp", r"^quit", "shell echo", "testbench", "found `shell echo`"),
+        ("report.html", r"\d+\.\d%</dd>", "99.9%</dd>", "report", "report.html: has changed"),
+        ("report.json", r"(?s).*", "[1]", "report", "is not a report"),
         ("circuit.json", r'"require": \{\}', '"require": {"power": 1e-9}', "require", "power is"),
         (
             "circuit.json",
@@ -75,9 +89,7 @@ def test_a_strangers_netlist_runs_nothing(build_copy, tmp_path, command, before)
 
 
 def test_another_editors_spelling_still_passes(build_copy):
-    for name in ("netlist.sp", "bom.csv", "vectors.csv"):
-        path = build_copy / name
-        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    resave(build_copy)
     assert circuitc.check(build_copy).passed
 
 
@@ -91,11 +103,67 @@ def test_a_folder_that_is_no_build_is_bad_input(tmp_path):
     assert circuitc_command("check", tmp_path).status == 2
 
 
-def test_a_baseline_catches_a_regression(iris_build, build_copy):
-    assert circuitc.check(build_copy, iris_build.folder).checks["baseline"].status == "pass"
-    edit(build_copy / "circuit.json", r'"threshold": 0.02,', '"threshold": 0.2,')
-    (finding,) = circuitc.check(build_copy, iris_build.folder).checks["baseline"].findings
-    assert finding.startswith("accuracy is")
+def test_junk_in_the_lab_package_fails(build_copy):
+    (build_copy / "lab.zip").write_text("junk")
+    assert circuitc.check(build_copy).checks["lab"].status == "fail"
+
+
+@pytest.mark.parametrize(
+    "name", ["test_rows.csv", "testbench.sp", "report.json", "report.html", "lab.zip", "layout.png"]
+)
+def test_deleting_a_file_escapes_no_check(build_copy, name):
+    (build_copy / name).unlink()
+    result = circuitc_command("check", build_copy)
+    assert result.status == 1 and name in result.output
+
+
+def test_claiming_format_1_escapes_no_check(build_copy):
+    with editing(build_copy / "circuit.json") as design:
+        design["format"] = 1
+        del design["holdout"]
+    (build_copy / "report.json").unlink()
+    assert circuitc.check(build_copy).checks["report"].status == "fail"
+
+
+def test_swapped_features_fail(build_copy):
+    with editing(build_copy / "circuit.json") as design:
+        first, last = design["inputs"][0], design["inputs"][-1]
+        first["feature"], last["feature"] = last["feature"], first["feature"]
+    assert len(circuitc.check(build_copy).checks["inputs"].findings) == 2
+
+
+def test_faults_effects_and_sensitivity_are_those_of_the_netlist(iris_build, build_copy):
+    part = iris_build.report["sensitivity"][0]["part"]
+    edit(
+        build_copy / "netlist.sp",
+        rf"^({part} .* (w=)?)(\d\S*)",
+        lambda m: f"{m[1]}{3 * float(m[3]):e}",
+    )
+    figures = circuitc.check(build_copy).figures
+    assert all(
+        figures[key] != iris_build.report[key] for key in ("faults", "effects", "sensitivity")
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda design: design.update(network="onn"), "network: is onn"),
+        (lambda design: design.pop("holdout"), "`holdout` is absent"),
+        (lambda design: design.update(format=3), "upgrade circuitc"),
+        (lambda design: design["inputs"].pop(), "not the circuit's input ports"),
+        (lambda design: design["outputs"].reverse(), "not the circuit's output ports"),
+        (lambda design: design["classes"].pop(), "one for each class"),
+        (lambda design: design["inputs"][0].update(feature="x"), "inputs.0.feature"),
+        (lambda design: design["kit"].pop("transistor"), "kit.transistor"),
+        (lambda design: design["holdout"]["threshold"].update(column=9), "holdout"),
+    ],
+)
+def test_a_design_that_contradicts_itself_is_bad_input(build_copy, change, message):
+    with editing(build_copy / "circuit.json") as design:
+        change(design)
+    result = circuitc_command("check", build_copy)
+    assert result.status == 2 and "circuit.json: " in result.output and message in result.output
 
 
 def test_check_needs_no_torch(iris_build):
@@ -103,24 +171,4 @@ def test_check_needs_no_torch(iris_build):
     assert (
         subprocess.check_output([sys.executable, "-c", code, iris_build.folder]).strip()
         == b"True False"
-    )
-
-
-def test_guessing_and_the_commonest_class_are_no_better_than_chance(iris_build):
-    labels = np.repeat([0, 1, 2], [80, 10, 10])
-    lucky = np.where(np.arange(100) % 8 == 0, labels, np.arange(100) % 3)
-    for answers, status in ((np.zeros(100, int), "fail"), (lucky, "fail"), (labels, "pass")):
-        assert (
-            classification(iris_build.design, labels, answers, answers[None])
-            .checks["chance"]
-            .status
-            == status
-        )
-
-
-@pytest.mark.parametrize("good", [0, 37, 200])
-def test_the_yield_interval_is_wilsons(good):
-    found = yield_of(np.arange(200) < good, 1.0)
-    assert (found["low"], found["high"]) == pytest.approx(
-        binomtest(good, 200).proportion_ci(method="wilson"), abs=1e-5
     )

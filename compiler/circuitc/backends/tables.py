@@ -1,4 +1,4 @@
-"""bom.csv and vectors.csv."""
+"""bom.csv, vectors.csv and test_rows.csv."""
 
 import csv
 import io
@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
+from circuitc.circuit.holdout import Holdout
 from circuitc.circuit.parts import Block, Capacitor, Part, Resistor, Transistor
 from circuitc.circuit.vectors import Vectors
 
+BOM, VECTORS, TEST_ROWS = "bom.csv", "vectors.csv", "test_rows.csv"
 BOM_COLUMNS = (
     "designator",
     "kind",
@@ -77,3 +79,17 @@ def vectors_csv(design: Design, vectors: Vectors) -> str:
     sides = zip(vectors.inputs.tolist(), vectors.outputs.tolist(), vectors.labels, strict=True)
     rows = ([*(f"{x:.9g}" for x in drive + answer), names[label]] for drive, answer, label in sides)
     return table(vector_columns(design), rows)
+
+
+def raw_columns(holdout: Holdout) -> list[str]:
+    return [*map(as_text, holdout.columns), *["group"] * holdout.grouped, "label"]
+
+
+def raw_csv(design: Design, vectors: Vectors) -> str:
+    """The same rows as the data had them, with every digit, to check the pads' map by."""
+    assert design.holdout and vectors.values is not None
+    names, count = [as_text(name) for name in design.classes], len(vectors.labels)
+    groups = [[]] * count if vectors.groups is None else vectors.groups[:, None].tolist()
+    sides = zip(vectors.values.tolist(), groups, vectors.labels, strict=True)
+    rows = ([*values, *group, names[label]] for values, group, label in sides)
+    return table(raw_columns(design.holdout), rows)

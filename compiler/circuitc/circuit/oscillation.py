@@ -48,3 +48,17 @@ class Oscillation(Settings):
     """Off the circuit: layers with ReLU between them, fed the cosine of each output's phase."""
     images: Annotated[int, Field(ge=1)] = 1000
     ngspice_images: Annotated[int, Field(ge=1, le=1000)] = 3
+
+    @property
+    def head_size(self) -> int:
+        return sum(sum(map(len, layer.weights)) + len(layer.biases) for layer in self.head)
+
+    def reads(self, outputs: int, classes: int) -> bool:
+        """Whether the readout turns so many phases into one score for each class."""
+        for layer in self.head:
+            if [len(row) for row in layer.weights] != [outputs] * len(layer.biases):
+                return False
+            outputs = len(layer.biases)
+        if self.patterns and not self.head:
+            return [len(pattern) for pattern in self.patterns] == [outputs] * classes
+        return outputs == classes or (outputs, classes, self.head) == (1, 2, ())

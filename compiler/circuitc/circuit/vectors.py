@@ -1,4 +1,4 @@
-"""Test rows as the pads see them: the content of vectors.csv."""
+"""A build's test rows: the content of vectors.csv and test_rows.csv."""
 
 from dataclasses import dataclass
 
@@ -13,10 +13,15 @@ class Vectors:
     outputs: np.ndarray
     labels: np.ndarray
     """Positions in the design's classes."""
+    values: np.ndarray | None = None
+    """Raw values, in the columns of the design's `holdout`. Format 1 did not store them."""
+    groups: np.ndarray | None = None
+    """Rows with one number are not independent."""
 
     def sample(self, most: int) -> "Vectors":
         kept = evenly(len(self.labels), most)
-        return Vectors(self.inputs[kept], self.outputs[kept], self.labels[kept])
+        values, groups = (None if x is None else x[kept] for x in (self.values, self.groups))
+        return Vectors(self.inputs[kept], self.outputs[kept], self.labels[kept], values, groups)
 
 
 def evenly(count: int, most: int) -> np.ndarray:

@@ -21,7 +21,9 @@ def check_command(
     as_junit: Annotated[Path | None, typer.Option("--junit", help="Write JUnit XML here.")] = None,
     baseline: Annotated[
         Path | None,
-        typer.Option(help="Fail if accuracy, power or area is worse than this build's."),
+        typer.Option(
+            help="Fail on worse figures, other test rows or looser rules than this build's."
+        ),
     ] = None,
     markers: Annotated[
         Path | None,
@@ -29,12 +31,13 @@ def check_command(
     ] = None,
 ) -> None:
     """Sign off a build's files as they are on disk."""
-    from circuitc.publish.summary import aligned, check_lines, figure_lines
+    from circuitc.publish.summary import aligned, check_lines, figure_lines, verdict_lines
     from circuitc.signoff.junit import junit
 
     verdict = circuitc.check(folder, baseline)
     report = verdict.as_json()
-    typer.echo(aligned([*check_lines(report, every=True), *figure_lines(report)]))
+    lines = [*verdict_lines(report), *check_lines(report, every=True), *figure_lines(report)]
+    typer.echo(aligned(lines))
     outputs = {markers or folder / name: content for name, content in verdict.files.items()}
     for path, content in (
         (as_json, json.dumps(report, indent=1).encode()),

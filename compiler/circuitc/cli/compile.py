@@ -28,12 +28,13 @@ def compile_command(
     settings = load_task(task)
 
     from circuitc.pipeline import compile_task
-    from circuitc.publish.summary import aligned, check_lines, figure_lines
+    from circuitc.publish.summary import aligned, check_lines, figure_lines, verdict_lines
 
     with shown_progress() as progress:
         build = compile_task(settings, output, progress=progress, retrain=retrain)
     report = build.report
-    lines = [("" if index else "data", note) for index, note in enumerate(report["notes"])]
+    lines = list(verdict_lines(report))
+    lines += [("" if index else "data", note) for index, note in enumerate(report["notes"])]
     if build.reused:
         lines.append(
             ("training", "reused the trained design: data, kit and settings are unchanged")
@@ -48,7 +49,9 @@ def compile_command(
     lines.append(
         ("files", f"{build.folder}: {' '.join(sorted([*report['files'], 'report.json']))}")
     )
-    if build.design.kit.geometry and not build.passed:
-        lines.append(("", "no lab.zip: it is written once every check has run and passed"))
+    if build.design.kit.geometry and not report["ready"]:
+        cause = "most prints miss the goal"
+        cause = cause if report["passed"] else "it is written once every check has run and passed"
+        lines.append(("", f"no lab.zip: {cause}"))
     typer.echo(aligned(lines))
     raise typer.Exit(1 if "fail" in report["checks"].values() else 0)

@@ -15,7 +15,15 @@ from circuitc.errors import InputError
 
 REPORT, DESIGN = "report.json", "circuit.json"
 BUILD_FILES = (
-    *("netlist.sp", "testbench.sp", "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
+    *(
+        "netlist.sp",
+        "testbench.sp",
+        "vectors.csv",
+        "test_rows.csv",
+        "bom.csv",
+        "layout.gds",
+        "layout.png",
+    ),
     *(HEAD, "drc.lyrdb", "lab.zip", "report.html", DESIGN, REPORT),
 )
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from circuitc.spec.units import pretty
+from circuitc.spec.units import counted, pretty
 
 _FINDINGS_SHOWN = 8
+_CLIPPED_SHOWN = 6
 _STAGES = {
     "surrogate": "believed by the surrogate",
     "trained": "trained",
@@ -15,17 +16,21 @@ _STAGES = {
 }
 
 
+def verdict_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """What a reader must know before any figure."""
+    if outcome := report.get("low_yield"):
+        made = report["yield"]
+        missed = f"most prints miss the goal: only {made['share']:.1%} reach {made['accuracy']:.3f}"
+        if outcome == "accepted":
+            yield "LOW YIELD", f"{missed}, and `require.yield` sets the limit"
+        else:
+            yield "NOT READY", f"{missed}; to print it anyway, state `require.yield`"
+
+
 def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Labels and texts for whichever figures were measured."""
-    accuracy = report.get("accuracy", {})
-    if stages := [
-        f"{accuracy[k]:.3f} {name}" for k, name in _STAGES.items() if accuracy.get(k) is not None
-    ]:
-        yield "accuracy", ", ".join(stages)
-    if "mean" in accuracy:
-        rivals = f"balanced {accuracy['balanced']:.3f}; commonest class {accuracy['commonest']:.3f}"
-        printed = f"{accuracy['mean']:.3f} ± {accuracy['std']:.3f} over printed instances"
-        yield ("printed", f"{printed} ({rivals})") if "yield" in report else ("", rivals)
+    if "accuracy" in report:
+        yield from _accuracy_lines(report)
     if made := report.get("yield"):
         interval = f"{made['low']:.1%} to {made['high']:.1%}"
         yield (
@@ -33,9 +38,13 @@ def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             f"{made['share']:.1%} of {made['instances']} reach {made['accuracy']:.3f} ({interval})",
         )
     yield from _oscillator_lines(report)
-    for label, key, unit in (("power", "power_w", "W"), ("settling", "settling_s", "s")):
-        if report.get(key) is not None:
-            yield label, pretty(report[key], unit)
+    yield from _clipped_lines(report)
+    if report.get("power_w") is not None:
+        yield "power", pretty(report["power_w"], "W")
+        if needs := report["off_foil"]:
+            yield "off foil", f"not in that power: {'; '.join(needs)}"
+    if report.get("settling_s") is not None:
+        yield "settling", pretty(report["settling_s"], "s")
     if report.get("area_mm2") is not None:
         yield "area", f"{report['area_mm2']:.1f} mm² with pads"
     if parts := report.get("parts"):
@@ -45,17 +54,54 @@ def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         )
 
 
+def stages(report: Mapping[str, Any]) -> dict[str, float]:
+    """Accuracy at each stage that ran on all the test rows. A sample's would not compare."""
+    accuracy, rows = report["accuracy"], report["rows"]
+    return {
+        stage: accuracy[stage]
+        for stage in _STAGES
+        if accuracy.get(stage) is not None and rows.get(stage, rows["test"]) == rows["test"]
+    }
+
+
+def _accuracy_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    accuracy, rows = report["accuracy"], report["rows"]
+    yield "accuracy", ", ".join(f"{x:.3f} {_STAGES[stage]}" for stage, x in stages(report).items())
+    balanced = f"balanced {accuracy['balanced']:.3f}"
+    if len(report["instance_accuracy"]) > 1:
+        spread = f"± {accuracy['std']:.3f} from print to print"
+        yield "printed", f"{accuracy['mean']:.3f} over printed instances, {spread}; {balanced}"
+    else:
+        yield "", balanced
+    scored = counted(rows.get("monte_carlo", rows["test"]), "test row")
+    scored += f" in {counted(rows['groups'], 'group')}" if "groups" in rows else ""
+    yield "interval", f"{accuracy['low']:.3f} to {accuracy['high']:.3f} at 95%, from {scored}"
+    rivals = [f"{accuracy['commonest']:.3f} commonest class"]
+    if "threshold" in accuracy:
+        rivals.append(f"{accuracy['threshold']:.3f} one threshold on {report['threshold_feature']}")
+        rivals.append(f"{accuracy['logistic']:.3f} logistic regression")
+    yield "beside", ", ".join(rivals)
+    if report["untested"]:
+        yield "untested", f"no test row of {', '.join(report['untested'])}"
+    if 0 < rows.get("ngspice", 0) < rows["test"]:
+        yield "ngspice", f"ran {rows['ngspice']:,} of the {rows['test']:,} test rows"
+
+
+def _clipped_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    ranked = sorted(report.get("clipped", {}).items(), key=lambda entry: -entry[1])
+    if pads := [f"{share:.1%} at {port}" for port, share in ranked if share]:
+        more = f", and no more at {len(pads[_CLIPPED_SHOWN:])} others" * bool(pads[_CLIPPED_SHOWN:])
+        yield "clipped", f"of the test rows, {', '.join(pads[:_CLIPPED_SHOWN])}{more}"
+
+
 def _oscillator_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     if "mse" in report:
         yield "recall", f"mean squared error {report['mse']:.4f}"
     if "frequency_hz" not in report:
         return
-    counts, rows, lock = report["parameters"], report["rows"], report["time_to_lock_s"]
-    yield "scored", f"{rows['test']:,} test rows, and {rows.get('ngspice', 0)} of them in ngspice"
+    counts, lock = report["parameters"], report["time_to_lock_s"]
     size = f"{counts['rings']:,} at {pretty(report['frequency_hz'], 'Hz')}"
     yield "rings", f"{size}, with {counts['couplings']:,} resistors between them"
-    if head := counts["head_off_circuit"]:
-        yield "head", f"{head:,} digital weights in head.json, which are off the circuit"
     yield "locking", f"{pretty(lock, 's')} for the median row" if lock else "most rows never lock"
     yield "energy", f"{pretty(report['energy_j'], 'J')} for an answer"
 

@@ -33,27 +33,34 @@ _FIGURES = {
 }
 _ALLOWED_CHANGE = {"accuracy": (1, -0.005), "power": (1.02, 0), "area": (1.02, 0)}
 """A factor and an offset on the baseline's figure, within which a change is no regression."""
+_LEAST_YIELD = 0.5
 
 
 def check_requirements(require: Requirements, figures: Mapping[str, Any]) -> Check:
     limits = require.model_dump(by_alias=True, exclude_none=True)
     if not limits:
         return Check("n/a", "the task requires nothing")
-    return _judge(limits, figures, "required")
+    return judged(", ".join(limits), _misses(limits, figures, "required"))
 
 
-def check_baseline(baseline: Mapping[str, Any], figures: Mapping[str, Any]) -> Check:
+def yield_warning(require: Requirements, figures: Mapping[str, Any]) -> dict[str, Any]:
+    """A design whose prints mostly miss the goal is held back, unless the task sets a yield."""
+    made = figures.get("yield")
+    if not made or made["share"] >= _LEAST_YIELD:
+        return {}
+    return {"low_yield": "held back" if require.yield_ is None else "accepted"}
+
+
+def regressions(baseline: Mapping[str, Any], figures: Mapping[str, Any]) -> list[str]:
     limits = {
         name: factor * earlier + offset
         for name, (factor, offset) in _ALLOWED_CHANGE.items()
         if (earlier := _FIGURES[name].read(baseline)) is not None
     }
-    if not limits:
-        return judged("not compared", ["the baseline's files could not be measured"])
-    return _judge(limits, figures, "allowed by the baseline")
+    return _misses(limits, figures, "allowed by the baseline")
 
 
-def _judge(limits: Mapping[str, float], figures: Mapping[str, Any], source: str) -> Check:
+def _misses(limits: Mapping[str, float], figures: Mapping[str, Any], source: str) -> list[str]:
     findings = []
     for name, limit in limits.items():
         figure = _FIGURES[name]
@@ -61,4 +68,4 @@ def _judge(limits: Mapping[str, float], figures: Mapping[str, Any], source: str)
         if value is None or figure.misses(value, limit):
             found = "could not be measured" if value is None else f"is {figure.shown(value)}"
             findings.append(f"{name} {found}; {bound} {figure.shown(limit)} is {source}")
-    return judged(", ".join(limits), findings)
+    return findings

@@ -20,17 +20,15 @@ NETLIST = "netlist.sp"
 def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
     """The circuit as written, if every line can be read, and how it compares with the design's."""
     frame = design.circuit.model_copy(update={"parts": ()})
-    *opening, closing = (words for _, words in _statements(netlist(frame, design.kit)))
-    written = _statements(text)
+    *opening, closing = (words for _, words in statements(netlist(frame, design.kit)))
+    written = statements(text)
     if len(written) > MAX_PARTS + len(opening) + 1:
         return None, judged("not read", [f"{NETLIST}: has more than {MAX_PARTS:,} parts"])
     for index, expected in [*enumerate(opening), (-1, closing)]:
         line, words = written[index] if index < len(written) else (len(text.splitlines()), [])
         if words != expected:
             wanted = " ".join(expected)
-            problem = (
-                f"{NETLIST}:{line}: found `{_shown(words)}`, where circuit.json has `{wanted}`"
-            )
+            problem = f"{NETLIST}:{line}: found `{shown(words)}`, where circuit.json has `{wanted}`"
             return None, judged("not read", [problem])
 
     stored = {part.name.lower(): part for part in design.circuit.parts}
@@ -43,7 +41,7 @@ def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
             expected_form = (
                 "expected a part with a positive value in plain exponents, such as 1.5e5"
             )
-            unread.append(f"{NETLIST}:{line}: found `{_shown(words)}`; {expected_form}")
+            unread.append(f"{NETLIST}:{line}: found `{shown(words)}`; {expected_form}")
             continue
         original = stored.get(words[0])
         if original:
@@ -60,7 +58,7 @@ def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
     return circuit, judged(f"{len(parts)} parts compared with circuit.json", changed)
 
 
-def _statements(text: str) -> list[tuple[int, list[str]]]:
+def statements(text: str) -> list[tuple[int, list[str]]]:
     """Line numbers and words, without comments. SPICE ignores case, and runs a `*#` line."""
 
     def lines() -> Iterator[tuple[int, list[str]]]:
@@ -103,5 +101,5 @@ def _alike(read: Part, stored: Part) -> bool:
     )
 
 
-def _shown(words: list[str]) -> str:
+def shown(words: list[str]) -> str:
     return "".join(filter(str.isprintable, " ".join(words)[:80])) or "nothing"

@@ -6,15 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from circuitc.backends.pnn_bench import MAX_ROWS, ngspice_outputs
+from circuitc.backends.tables import VECTORS
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.parts import Transistor
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.signoff.scores import classification
-from circuitc.signoff.tables import VECTORS
 from circuitc.signoff.verdict import Check, Verdict, judged
 from circuitc.sim import ngspice
 from circuitc.sim import pnn as sim
+from circuitc.sim.pnn.diagnosis import diagnose
 from circuitc.sim.pnn.settling import settling_time
 from circuitc.spec.units import counted, pretty
 
@@ -37,7 +38,7 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
         count = int(np.clip(_POINTS // len(lines), *_INSTANCES))
         printed = sim.monte_carlo(design, sample.inputs, count)
         answers = sim.decide(design, outputs), sim.decide(design, printed)
-        scores = classification(design, vectors.labels, *answers, sample.labels)
+        scores = classification(design, vectors.labels, *answers, vectors.groups, lines)
         ambiguous = lines[sim.ambiguous_rows(design, sample.inputs)]
         checks = {
             "vectors": _agreement(
@@ -62,11 +63,12 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
             "output_mean_v": np.nan_to_num(printed[:, :_SPREAD_ROWS].mean(axis=0)).tolist(),
             "output_spread_v": np.nan_to_num(printed[:, :_SPREAD_ROWS].std(axis=0)).tolist(),
         }
+        diagnosis = Verdict({}, diagnose(design, vectors))
         wired = _after_layout(design, extracted, sample, outputs[lines])
         confirmed = _in_ngspice(
             design, sample, outputs[lines], lines, spice.result() if spice else None
         )
-    return scores | Verdict(checks, figures) | confirmed | wired
+    return scores | Verdict(checks, figures) | diagnosis | confirmed | wired
 
 
 def _in_ngspice(
@@ -98,7 +100,8 @@ def _after_layout(
         if before - after > _WIRE_LOSS
         else []
     )
-    return Verdict({"after_layout": judged(summary, lost)}, {"accuracy": {"after_layout": after}})
+    figures = {"accuracy": {"after_layout": after}, "rows": {"after_layout": len(ideal)}}
+    return Verdict({"after_layout": judged(summary, lost)}, figures)
 
 
 def _agreement(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from circuitc.circuit.design import Design
+from circuitc.circuit.vectors import Vectors
 from circuitc.signoff.verdict import Check, Verdict, judged
 
 _DEFAULT_YIELD_DROP = 0.05
@@ -19,56 +20,103 @@ def classification(
     labels: np.ndarray,
     nominal: np.ndarray,
     printed: np.ndarray,
-    printed_labels: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
+    sampled: np.ndarray | slice = slice(None),
 ) -> Verdict:
     """Score answers by row, and by instance and row. An answer of -1 is undecided, so wrong.
 
-    `printed_labels` are needed where the instances saw only a sample of the rows.
+    Rows of one group are not independent. The instances saw only the rows that are `sampled`.
     """
     count = len(design.classes)
     confusion = np.zeros((count, count + 1), int)
     np.add.at(confusion, (labels, nominal), 1)
-    truth = labels if printed_labels is None else printed_labels
+    truth = labels[sampled]
+    group_of = np.arange(len(truth)) if groups is None else _numbered(groups[sampled])
     right = printed == truth
-    present = np.unique(truth)
-    recall = {design.classes[c]: float(right[:, truth == c].mean()) for c in present}
+    recall = {design.classes[c]: float(right[:, truth == c].mean()) for c in np.unique(truth)}
     by_instance = right.mean(axis=1)
+    mean = float(by_instance.mean())
     accuracy = {
         "nominal": float(np.mean(nominal == labels)),
-        "mean": float(by_instance.mean()),
+        "mean": mean,
+        **_wilson(mean, _independent_rows(group_of)),
         "std": float(by_instance.std()),
         "balanced": float(np.mean(list(recall.values()))),
         "commonest": float(np.bincount(labels).max() / len(labels)),
     }
-    goal = design.require.accuracy
-    goal = max(accuracy["nominal"] - _DEFAULT_YIELD_DROP, 0) if goal is None else goal
+    goal = design.require.accuracy or max(accuracy["nominal"] - _DEFAULT_YIELD_DROP, 0)
+    untested = [name for name in design.classes if name not in recall]
     figures = {
         "accuracy": accuracy,
         "recall": recall,
+        "untested": untested,
         "confusion": confusion.tolist(),
         "instance_accuracy": by_instance.round(6).tolist(),
         "yield": yield_of(by_instance, goal),
+        "rows": {} if groups is None else {"groups": len(np.unique(groups))},
     }
-    return Verdict({"chance": _beats_chance(accuracy["balanced"], count, truth, printed)}, figures)
+    guessing = _guessing(truth, printed, group_of)
+    return Verdict({"chance": _check_chance(accuracy["balanced"], guessing, untested)}, figures)
+
+
+def rivals(design: Design, vectors: Vectors) -> dict[str, Any]:
+    """What one threshold and logistic regression reach on the circuit's own test rows."""
+    if design.holdout is None or vectors.values is None:
+        return {}
+    models = {"threshold": design.holdout.threshold, "logistic": design.holdout.logistic}
+    accuracy = {
+        name: float(np.mean(model.answers(vectors.values) == vectors.labels))  # type: ignore[attr-defined]
+        for name, model in models.items()
+    }
+    feature = design.holdout.columns[design.holdout.threshold.column]
+    return {"accuracy": accuracy, "threshold_feature": feature}
 
 
 def yield_of(by_instance: np.ndarray, goal: float) -> dict[str, Any]:
-    """The share of prints that reach an accuracy, with its 95% Wilson interval."""
+    """The share of prints that reach an accuracy, with its 95% interval."""
     count, share = len(by_instance), float(np.mean(by_instance >= goal - 1e-12))
+    return {"accuracy": goal, "share": share, **_wilson(share, count), "instances": count}
+
+
+def _wilson(share: float, count: float) -> dict[str, float]:
     pull = _Z_TWO_SIDED**2 / count
     centre = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)
-    return {"accuracy": goal, "share": share, "low": low, "high": high, "instances": count}
+    return {"low": min(max(centre - reach, 0.0), share), "high": max(min(centre + reach, 1), share)}
 
 
-def _beats_chance(balanced: float, classes: int, labels: np.ndarray, answers: np.ndarray) -> Check:
-    """Against the same answers dealt to the rows at random, allowing for luck on few rows."""
-    present, rows = np.unique(labels, return_counts=True)
+def _numbered(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _independent_rows(group_of: np.ndarray) -> float:
+    """Kish's effective sample size: a group may be right or wrong as a whole."""
+    sizes = np.bincount(group_of)
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
+
+
+def _guessing(labels: np.ndarray, answers: np.ndarray, group_of: np.ndarray) -> float:
+    """The balanced accuracy that the same answers reach with luck, if given out at random.
+
+    They go to single rows or to whole groups, whichever leaves more to luck. Only classes with a
+    test row count, as in balanced accuracy, so a constant answer never does better.
+    """
+    present, class_of, rows = np.unique(labels, return_inverse=True, return_counts=True)
     given = np.array([np.mean(answers == c) for c in present])
-    luck = _Z_ONE_SIDED * math.sqrt((given * (1 - given) / rows).sum()) / len(present)
-    chance = 1 / classes
-    needed = chance + min(luck, (1 - chance) / 2)
-    summary = f"balanced accuracy {balanced:.3f}; guessing reaches {needed:.3f} on these rows"
-    beaten = balanced > needed + 1e-9
+
+    def variance(unit_of: np.ndarray) -> float:
+        earned = np.zeros((unit_of.max() + 1, len(present)))
+        np.add.at(earned, (unit_of, class_of), 1 / (rows[class_of] * len(present)))
+        return float((earned**2 @ given - (earned @ given) ** 2).sum())
+
+    luck = _Z_ONE_SIDED * math.sqrt(max(variance(np.arange(len(labels))), variance(group_of), 0))
+    chance = 1 / len(present)
+    return chance + min(luck, (1 - chance) / 2)
+
+
+def _check_chance(balanced: float, guessing: float, untested: list[str]) -> Check:
+    summary = f"balanced accuracy {balanced:.3f}; guessing reaches {guessing:.3f} on these rows"
+    if untested:
+        summary += f"; untested, with no test row: {', '.join(untested)}"
+    beaten = balanced > guessing + 1e-9
     return judged(summary, [] if beaten else [f"no better than chance: {summary}"])

@@ -1,4 +1,4 @@
-"""Reads bom.csv and vectors.csv back."""
+"""Reads bom.csv, vectors.csv and test_rows.csv back."""
 
 import csv
 import io
@@ -8,14 +8,21 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from circuitc.backends.tables import as_text, bom_entry, vector_columns
+from circuitc.backends.tables import (
+    BOM,
+    TEST_ROWS,
+    VECTORS,
+    as_text,
+    bom_entry,
+    raw_columns,
+    vector_columns,
+)
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.vectors import Vectors
 from circuitc.signoff.physical.devices import Device
 from circuitc.signoff.verdict import Check, judged
 
-BOM, VECTORS = "bom.csv", "vectors.csv"
 _TOLERANCE = 1e-3
 _POSITION_TOLERANCE = 1e-3
 """Metres: a position need only lead the eye to its part."""
@@ -70,13 +77,33 @@ def _same(written: str, expected: float | str, column: str) -> bool:
         return False
 
 
-def read_vectors(text: str, design: Design) -> Vectors:
-    """Raises ValueError, with the place, if the file does not fit the design."""
-    columns, labels = vector_columns(design), {as_text(c): i for i, c in enumerate(design.classes)}
-    reader = csv.reader(io.StringIO(text, newline=""))
+def read_vectors(text: str, raw_text: str, design: Design) -> Vectors:
+    """Raises ValueError, with the place, if the two files do not fit the design or each other."""
+    numbers, labels = _labelled_rows(VECTORS, text, vector_columns(design), design)
+    inputs, outputs = np.hsplit(numbers, [len(design.inputs)])
+    if not (holdout := design.holdout):
+        return Vectors(inputs, outputs, labels)
+    raw, raw_labels = _labelled_rows(TEST_ROWS, raw_text, raw_columns(holdout), design)
+    for name, count in ((VECTORS, len(labels)), (TEST_ROWS, len(raw_labels))):
+        if count != holdout.rows:
+            raise ValueError(f"{name}: has {count:,} of the {holdout.rows:,} test rows")
+    for row in np.flatnonzero(labels != raw_labels):
+        raise ValueError(f"{VECTORS}:{row + 2}: has another label in {TEST_ROWS}")
+    groups = raw[:, -1] if holdout.grouped else None
+    return Vectors(inputs, outputs, labels, raw[:, : len(holdout.columns)], groups)
+
+
+def _labelled_rows(
+    name: str, text: str, columns: list[str], design: Design
+) -> tuple[np.ndarray, np.ndarray]:
+    """A table of numbers, with a class in its last column."""
+    labels = {_with_lf(as_text(label)): at for at, label in enumerate(design.classes)}
+    reader = csv.reader(io.StringIO(_with_lf(text), newline=""))
     numbers, answers = [], []
     try:
-        if next(reader, None) != columns:
+        if not text:
+            raise ValueError("is missing or empty")
+        if next(reader, None) != list(map(_with_lf, columns)):
             raise ValueError(f"expected the columns {', '.join(columns)}")
         for row in filter(None, reader):
             if len(row) != len(columns) or row[-1] not in labels:
@@ -88,6 +115,10 @@ def read_vectors(text: str, design: Design) -> Vectors:
         if not answers:
             raise ValueError("has no rows")
     except (ValueError, csv.Error) as error:
-        raise ValueError(f"{VECTORS}:{max(reader.line_num, 1)}: {error}") from None
-    inputs, outputs = np.hsplit(np.array(numbers), [len(design.inputs)])
-    return Vectors(inputs, outputs, np.array(answers))
+        raise ValueError(f"{name}:{max(reader.line_num, 1)}: {error}") from None
+    return np.array(numbers), np.array(answers)
+
+
+def _with_lf(text: str) -> str:
+    """A change of line endings also reaches the line breaks inside a name."""
+    return text.replace("\r\n", "\n")

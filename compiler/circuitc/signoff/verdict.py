@@ -47,12 +47,18 @@ class Verdict:
             for name, check in self.checks.items()
         }
         statuses = {name: check.status for name, check in self.checks.items()}
-        return {"passed": self.passed, "checks": statuses, "check_details": details} | self.figures
+        outcome = {"passed": self.passed, "ready": self.ready}
+        return outcome | {"checks": statuses, "check_details": details} | self.figures
 
     @property
     def passed(self) -> bool:
         """Every check that applies has run and passed."""
         return all(check.status in ("pass", "n/a") for check in self.checks.values())
+
+    @property
+    def ready(self) -> bool:
+        """It has passed, and is not held back because most of its prints miss the goal."""
+        return self.passed and self.figures.get("low_yield") != "held back"
 
     @property
     def failed(self) -> bool:

@@ -11,6 +11,7 @@ from circuitc.process.kit import Kit, Mark
 from circuitc.publish.page.charts import cell_families, yield_histogram
 from circuitc.publish.page.network import draw_network
 from circuitc.publish.page.oscillators import examples, waveforms_and_locking
+from circuitc.publish.summary import stages
 from circuitc.rendering import render
 
 
@@ -19,12 +20,13 @@ def page(
 ) -> str:
     """A build that failed early has few figures, and its page shows those that it has."""
     accuracy, copies = report.get("accuracy", {}), report.get("instance_accuracy", ())
+    made = report.get("yield")
     own: dict[str, Any]
     if design.network == "pnn":
         own = {
             "network": draw_network(design),
             "cells": cell_families(report["cells"]),
-            "power_by_job": _power_by_job(report["power_by_part"]),
+            "power_by_job": _power_by_job(report.get("power_by_part", [])),
         }
     else:
         waveforms, locking = waveforms_and_locking(design, vectors)
@@ -34,7 +36,9 @@ def page(
         design=design,
         report=report,
         accuracy=accuracy if accuracy.get("mean") is not None else None,
-        histogram=yield_histogram(copies, report["yield"]["accuracy"]) if len(copies) > 1 else None,
+        stages=stages(report) if accuracy else {},
+        has_copies=len(copies) > 1,
+        histogram=yield_histogram(copies, made["accuracy"]) if made and len(copies) > 1 else None,
         layout=base64.b64encode(files.get("layout.png", b"")).decode(),
         marks_by_basis=_marks_by_basis(design.kit),
         **own,

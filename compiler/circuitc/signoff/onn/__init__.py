@@ -94,12 +94,14 @@ def _scores(bench: Bench, vectors: Vectors, reading: Reading) -> Verdict:
     """The mean has a fresh print for every row; spread and yield need many rows on each print."""
     design, answers = bench.design, decide(bench.design, reading.phases)
     if design.conditions == Conditions():
-        exact = classification(design, vectors.labels, answers, answers[None])
+        exact = classification(design, vectors.labels, answers, answers[None], vectors.groups)
         return exact if design.require.yield_ else _without(exact, "yield")
     rows = len(vectors.labels)
     rounds = math.ceil(_LEAST_PRINTS / rows)
     fresh = decide(design, bench.on_fresh_prints(np.tile(vectors.inputs, (rounds, 1))).phases)
-    scores = classification(design, vectors.labels, answers, fresh.reshape(rounds, rows))
+    scores = classification(
+        design, vectors.labels, answers, fresh.reshape(rounds, rows), vectors.groups
+    )
     sample = vectors.sample(_YIELD_ROWS)
     prints = on_all_cores(lambda i: bench.on_one_print(sample.inputs, i), range(_YIELD_INSTANCES))
     each = np.array([np.mean(decide(design, r.phases) == sample.labels) for r in prints])

@@ -11,12 +11,15 @@ from circuitc.circuit.parts import Part, Resistor, Transistor
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.process.conditions import Conditions
 from circuitc.sim import pnn as sim
-from circuitc.sim.pnn.probes import cell_curves, named, power_by_part
+from circuitc.sim.pnn.probes import named, power_by_part
 from circuitc.sim.variation import Instances
 
 _ROWS, _INSTANCES, _MOST_PARTS, _LISTED = 256, 100, 400, 10
 _SHORT_OHMS, _OPEN = 1.0, 1e-9
+_FIXTURES = {"meter_resistance", "source_resistance"}
+"""The conditions that the nominal circuit is measured under."""
 _EFFECTS = {
+    "tolerance": ("tolerance",),
     "meter load": ("meter_resistance",),
     "threshold spread": ("threshold",),
     "soft turn-on": ("softest",),
@@ -39,21 +42,27 @@ def diagnose(design: Design, vectors: Vectors) -> dict[str, Any]:
         "faults": faults(design, sample),
         "sensitivity": sensitivity(design, sample),
         "power_by_part": power_by_part(design, sample),
-        "cells": cell_curves(design),
+        "rows": {"diagnosis": len(sample.labels)},
     }
 
 
 def effects(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
-    """Accuracy with each effect alone on top of the tolerance, then with all of them.
+    """Accuracy with each effect alone, then with all, and its cost against the nominal circuit.
 
     An effect that the task leaves out is shown at the kit's size, since a print meets it anyway.
     """
-    sizes = design.kit.variation.model_dump() | design.conditions.model_dump(exclude_defaults=True)
-    present = {name: keys for name, keys in _EFFECTS.items() if any(sizes[key] for key in keys)}
+    own = design.conditions.model_dump(exclude_defaults=True)
+    fixtures = {key: size for key, size in own.items() if key in _FIXTURES}
+    sizes = design.kit.variation.model_dump() | own
+    present = {
+        name: keys
+        for name, keys in _EFFECTS.items()
+        if any(sizes[key] and key not in fixtures for key in keys)
+    }
 
     def accuracy(keys: Sequence[str]) -> float:
         conditions = Conditions(
-            tolerance=design.conditions.tolerance, **{k: sizes[k] for k in keys}
+            **fixtures, **{key: sizes[key] for key in keys if key not in fixtures}
         )
         changed = design.model_copy(update={"conditions": conditions})
         return sim.accuracy(
@@ -61,14 +70,9 @@ def effects(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
         )
 
     everything = [key for keys in present.values() for key in keys]
-    found = {
-        name: accuracy(keys)
-        for name, keys in {"tolerance": (), **present, "all": everything}.items()
-    }
-    ideal = design.model_copy(update={"conditions": Conditions()})
-    before = dict.fromkeys(found, found["tolerance"])
-    before["tolerance"] = sim.accuracy(design, sim.respond(ideal, vectors.inputs), vectors.labels)
-    return [{"name": name, "accuracy": x, "cost": before[name] - x} for name, x in found.items()]
+    found = {name: accuracy(keys) for name, keys in (present | {"all": everything}).items()}
+    nominal = sim.accuracy(design, sim.respond(design, vectors.inputs), vectors.labels)
+    return [{"name": name, "accuracy": x, "cost": nominal - x} for name, x in found.items()]
 
 
 def faults(design: Design, vectors: Vectors) -> dict[str, Any]:
