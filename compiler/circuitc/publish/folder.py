@@ -1,80 +1,109 @@
-"""The build folder: it changes whole or not at all, and only in files that circuitc wrote."""
+"""The build folder: it changes whole or not at all, and only in files as circuitc wrote them.
 
+A new build is staged in a hidden folder, where the earlier one is moved aside too. A kill can
+leave half of each in place; the reports in the stage then still tell which files are untouched.
+"""
+
+import codecs
 import hashlib
 import json
 import os
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from circuitc.backends.head import HEAD
+from circuitc.backends.spice import netlist
 from circuitc.circuit.design import Design, load_design
 from circuitc.errors import InputError
 
-REPORT, DESIGN = "report.json", "circuit.json"
+REPORT, DESIGN, NETLIST, MARKERS = "report.json", "circuit.json", "netlist.sp", "drc.lyrdb"
 BUILD_FILES = (
-    *(
-        "netlist.sp",
-        "testbench.sp",
-        "vectors.csv",
-        "test_rows.csv",
-        "bom.csv",
-        "layout.gds",
-        "layout.png",
-    ),
-    *(HEAD, "drc.lyrdb", "lab.zip", "report.html", DESIGN, REPORT),
+    *(NETLIST, "testbench.sp", "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
+    *(HEAD, MARKERS, "lab.zip", "report.html", DESIGN, REPORT),
 )
+SEAL = "digest"
+"""The key under which a report holds the digest of its other keys."""
+_STAGE, _ASIDE = ".circuitc-", "old "
+
+Written = Mapping[str, set[str]]
+"""For each file's name, the digests that circuitc wrote it with; none where they are lost."""
 
 
 def digests(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    return {name: _digest(content) for name, content in files.items()}
 
 
 def earlier_design(folder: Path) -> Design | None:
-    """The design of the build in this folder, unless it has been edited since."""
-    with suppress(OSError, InputError):
-        if digests({DESIGN: (folder / DESIGN).read_bytes()}).items() <= _manifest(folder).items():
-            return load_design(folder / DESIGN)
+    """The design of the latest build in this folder, unless it has been edited since."""
+    written, stages = _written(folder), _stages(folder)
+    staged, aside = ([stage / f"{state}{DESIGN}" for stage in stages] for state in ("", _ASIDE))
+    for path in (*staged, folder / DESIGN, *aside):
+        with suppress(OSError, InputError):
+            if _is_untouched(path, DESIGN, written):
+                return load_design(path)
     return None
 
 
 def require_writable(folder: Path, names: Iterable[str] = BUILD_FILES) -> None:
-    """Refuse a folder where a build would fail or would replace someone's own file."""
+    """Refuse a folder where a build would fail, or would replace someone's own file or edit."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{existing}: not a folder that can be written; choose another with -o")
-    ours = _written_before(folder)
-    for name in names:
-        if os.path.lexists(folder / name) and (name not in ours or (folder / name).is_dir()):
-            raise InputError(
-                f"{folder / name}: circuitc did not write this and will not replace it; "
-                "move it, or choose another folder with -o"
-            )
+    known = _written(folder) or _written_without_report(folder)
+    faults = []
+    for name in dict.fromkeys([*names, *known]):
+        path = folder / name
+        if not os.path.lexists(path):
+            continue
+        if not path.is_file() or name not in known:
+            faults.append(f"{path}: circuitc did not write this and will not replace it")
+        elif known[name] and not _is_untouched(path, name, known):
+            faults.append(f"{path}: edited since it was compiled; a compile would lose the edit")
+    if faults:
+        them = "it" if len(faults) == 1 else "them"
+        raise InputError(
+            "\n".join(faults) + f"; move or delete {them}, or choose another folder with -o"
+        )
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     """Replace the earlier build. Any error or interrupt on the way puts it back."""
     require_writable(folder, files)
-    old = [name for name in _written_before(folder) if (folder / name).is_file()]
+    files = {name: files[name] for name in files if name != REPORT} | {REPORT: _sealed(files)}
+    written = _written(folder)
+    known = written or _written_without_report(folder)
+    # The report leaves first and arrives last, so that half a build never has one.
+    old = [name for name in sorted(known, key=REPORT.__ne__) if (folder / name).is_file()]
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".circuitc-", dir=folder) as name:
-            _swap(folder, Path(name), files, old)
+        if not written:
+            _keep_copies(folder, [n for n in old if (folder / n).read_bytes() != files.get(n)])
+        stage = Path(tempfile.mkdtemp(prefix=_STAGE, dir=folder))
+        try:
+            _swap(folder, stage, files, old)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
     except BaseException as error:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, OSError):
             raise InputError(f"{folder}: {error.strerror}; nothing was changed") from None
         raise
+    for abandoned in _stages(folder):
+        _clear(abandoned, written)
 
 
 def _swap(folder: Path, stage: Path, files: Mapping[str, bytes], old: list[str]) -> None:
     for name, content in files.items():
         (stage / name).write_bytes(content)
-    moves = [(folder / name, stage / f"old {name}") for name in old]
+    moves = [(folder / name, stage / f"{_ASIDE}{name}") for name in old]
     moves += [(stage / name, folder / name) for name in files]
     begun = []
     try:
@@ -88,21 +117,82 @@ def _swap(folder: Path, stage: Path, files: Mapping[str, bytes], old: list[str])
         raise
 
 
-def _manifest(folder: Path) -> dict[str, str]:
+def _stages(folder: Path) -> list[Path]:
+    """Those that a killed compile left behind."""
+    return [path for path in folder.glob(f"{_STAGE}*") if path.is_dir() and not path.is_symlink()]
+
+
+def _clear(stage: Path, written: Written) -> None:
+    """All but what an earlier release, which did not look for edits, may have moved there."""
+    with suppress(OSError):
+        is_listed = _report(stage / f"{_ASIDE}{REPORT}") is not None
+        for path in list(stage.iterdir()):
+            name = path.name.removeprefix(_ASIDE)
+            is_edited = is_listed and name != path.name and not _is_untouched(path, name, written)
+            if name in BUILD_FILES and not is_edited:
+                path.unlink()
+        stage.rmdir()
+
+
+def _keep_copies(folder: Path, names: list[str]) -> None:
+    """Without a report nothing tells whether these were edited, so they are kept."""
+    if names:
+        kept = next(path for n in count(1) if not (path := folder / f"replaced-{n}").exists())
+        kept.mkdir()
+        for name in names:
+            shutil.copy2(folder / name, kept)
+
+
+def _written(folder: Path) -> Written:
+    """By the folder's report, and by those of a compile that was killed in it."""
+    staged = [stage / f"{state}{REPORT}" for stage in _stages(folder) for state in ("", _ASIDE)]
+    written: dict[str, set[str]] = defaultdict(set)
+    for report in filter(None, map(_report, [folder / REPORT, *staged])):
+        for name, digest in (report["files"] | {REPORT: "", MARKERS: ""}).items():
+            if Path(name).name == name:
+                written[name].add(str(digest))
+    return dict(written)
+
+
+def _written_without_report(folder: Path) -> Written:
+    """The usual names beside a design. Only the netlist's digest can be told from it."""
+    try:
+        design = load_design(folder / DESIGN)
+    except InputError:
+        return {}
+    digest = _digest(netlist(design.circuit, design.kit).encode())
+    return {name: {digest} if name == NETLIST else set() for name in BUILD_FILES}
+
+
+def _is_untouched(path: Path, name: str, written: Written) -> bool:
+    if name == MARKERS:  # `check` writes it again each time.
+        return True
+    if name == REPORT:  # One of format 1 has no seal.
+        report = _report(path)
+        return bool(report and report.get(SEAL, _seal(report)) == _seal(report))
+    content = path.read_bytes()
+    # Editors and git add these unasked.
+    plain = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return not written.get(name, set()).isdisjoint(map(_digest, (content, plain)))
+
+
+def _report(path: Path) -> dict[str, Any] | None:
     with suppress(OSError, ValueError, AttributeError, KeyError, TypeError, RecursionError):
-        report = json.loads((folder / REPORT).read_bytes())
-        if report["generator"].startswith("circuitc"):
-            return {
-                name: digest for name, digest in report["files"].items() if Path(name).name == name
-            }
-    return {}
+        report = json.loads(path.read_bytes())
+        if report["generator"].startswith("circuitc") and isinstance(report["files"], dict):
+            return report
+    return None
 
 
-def _written_before(folder: Path) -> list[str]:
-    """By the report's list or, where the report is lost, by the usual names beside a design."""
-    if manifest := _manifest(folder):
-        return sorted({*manifest, REPORT})
-    with suppress(InputError):
-        load_design(folder / DESIGN)
-        return list(BUILD_FILES)
-    return []
+def _sealed(files: Mapping[str, bytes]) -> bytes:
+    report = json.loads(files[REPORT])
+    return json.dumps(report | {SEAL: _seal(report)}, indent=1).encode()
+
+
+def _seal(report: dict[str, Any]) -> str:
+    rest = {key: value for key, value in report.items() if key != SEAL}
+    return _digest(json.dumps(rest, sort_keys=True).encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
