@@ -5,6 +5,7 @@ import re
 import struct
 import zipfile
 from hashlib import sha256
+from pathlib import Path
 
 import klayout.db as kdb
 import numpy as np
@@ -14,12 +15,14 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from circuitc.backends.files import build_files
+from circuitc.circuit.design import load_design
 from circuitc.circuit.vectors import Vectors
 from circuitc.layout import lay_out
 from circuitc.publish.lab import lab_package
 from circuitc.signoff.lab import check_lab
 from circuitc.signoff.lab.prints import Pattern, bitmap_faults
 from circuitc.signoff.physical.artwork import UnreadableError
+from circuitc.signoff.tables import read_vectors
 from circuitc.sim.bench import Bench
 from untrained import as_design, pnn, random_rules, with_geometry
 
@@ -95,6 +98,23 @@ def other(kit, tmp_path_factory):
 def test_packages_for_other_processes_pass(kit, tmp_path, seed):
     package = Package(with_geometry(kit, random_rules(seed)), tmp_path, copies=seed + 1)
     assert package.check().status == "pass"
+
+
+@pytest.mark.parametrize(("network", "watts"), [("pnn", 21.6e-6), ("onn", 0.00092)])
+def test_the_packages_of_release_0_1_0_pass_until_a_bench_figure_is_edited(
+    tmp_path, network, watts
+):
+    """Each stored archive holds the circuit.json and the lab.zip that the release wrote."""
+    zipfile.ZipFile(Path(__file__).parent / f"labs_of_format_1/{network}.zip").extractall(tmp_path)
+    with zipfile.ZipFile(tmp_path / "lab.zip") as archive:
+        archive.extractall(tmp_path)
+        members = {name: archive.read(name) for name in archive.namelist()}
+    design = load_design(tmp_path / "circuit.json")
+    vectors = read_vectors((tmp_path / "vectors.csv").read_text(), "", design)
+    assert check_lab(tmp_path, design, vectors, watts).status == "pass"
+    members[SHEET] = re.sub(rb"\| -?[\d.]+ \(", b"| 77 (", members[SHEET], count=1)
+    (tmp_path / "lab.zip").write_bytes(zipped(members))
+    assert "is 77 in test row" in faults(check_lab(tmp_path, design, vectors, watts))
 
 
 def test_harmless_rewrites_pass(package):

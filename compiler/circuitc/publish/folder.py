@@ -19,13 +19,14 @@ from typing import Any
 
 from circuitc.backends.head import HEAD
 from circuitc.backends.spice import netlist
+from circuitc.backends.tables import TEST_ROWS
 from circuitc.circuit.design import Design, load_design
 from circuitc.errors import InputError
 
 REPORT, DESIGN, NETLIST, MARKERS = "report.json", "circuit.json", "netlist.sp", "drc.lyrdb"
 BUILD_FILES = (
     *(NETLIST, "testbench.sp", "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
-    *(HEAD, MARKERS, "lab.zip", "report.html", DESIGN, REPORT),
+    *(HEAD, MARKERS, TEST_ROWS, "lab.zip", "report.html", DESIGN, REPORT),
 )
 SEAL = "digest"
 """The key under which a report holds the digest of its other keys."""

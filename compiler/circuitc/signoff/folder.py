@@ -14,6 +14,7 @@ from circuitc.circuit.graph import Circuit
 from circuitc.circuit.vectors import Vectors
 from circuitc.circuit.verify import connection_faults, range_faults
 from circuitc.errors import InputError
+from circuitc.layout.coupons import coupons_for
 from circuitc.signoff import physical
 from circuitc.signoff.baseline import looser_rules, other_task
 from circuitc.signoff.interface import check_inputs, check_outputs, clipped_shares, off_foil
@@ -84,7 +85,7 @@ def _measure(folder: Path, design: Design) -> Measured:
     if circuit is None:
         skipped = _skipped("drc", "lvs", "bom", "ngspice", cause="netlist")
         return Measured(design, Verdict({"netlist": read}) | skipped)
-    drawn = physical.sign_off(folder, circuit, design.kit)
+    drawn = physical.sign_off(folder, circuit, design.kit, coupons_for(design, design.layout))
     checks = {
         "netlist": read,
         "connections": judged("every net has a DC path", connection_faults(circuit)),

@@ -21,6 +21,7 @@ _NOT_MEASURED = {
     "notes",
     "cells",
     "files",
+    "digest",
     "checks",
     "check_details",
     "passed",
