@@ -4,14 +4,17 @@ import re
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-import gdstk
 import numpy as np
 
 from circuitc.backends.polygons import polygons
 from circuitc.errors import InputError
 from circuitc.layout import Layout
 from circuitc.process.geometry import DATABASE_UNIT
+
+if TYPE_CHECKING:
+    import gdstk  # Imported where it is used, since sign-off has no need of it.
 
 _USER_UNIT = 1e-6
 _TIMESTAMP = datetime(2000, 1, 1)
@@ -23,13 +26,17 @@ def gds(layout: Layout) -> bytes:
 
 def sheet_gds(layout: Layout) -> bytes:
     """Every copy of the die, as references to it."""
+    import gdstk
+
     die, scale = _die(layout), _scale(layout)
     sheet = gdstk.Cell("SHEET")
     sheet.add(*(gdstk.Reference(die, (x * scale, y * scale)) for x, y in layout.copies))
     return _written(layout.name, [sheet, die])
 
 
-def _die(layout: Layout) -> gdstk.Cell:
+def _die(layout: Layout) -> "gdstk.Cell":
+    import gdstk
+
     _refuse_unwritable(layout)
     cell, scale = gdstk.Cell(layout.name), _scale(layout)
     numbers = layout.rules.geometry.gds_numbers
@@ -54,7 +61,9 @@ def _refuse_unwritable(layout: Layout) -> None:
             raise InputError(f"{layer} has a corner off the grid, or beyond what GDS can hold")
 
 
-def _written(name: str, cells: list[gdstk.Cell]) -> bytes:
+def _written(name: str, cells: list["gdstk.Cell"]) -> bytes:
+    import gdstk
+
     library = gdstk.Library(name, unit=_USER_UNIT, precision=DATABASE_UNIT)
     library.add(*cells)
     with TemporaryDirectory() as folder:

@@ -7,7 +7,7 @@ from scipy.sparse.linalg import spsolve
 from artwork import written
 from circuitc.circuit.parts import Port, Resistor
 from circuitc.process.conditions import Conditions
-from circuitc.signoff.physical import sign_off
+from circuitc.signoff.physical import artwork, sign_off
 from circuitc.signoff.physical.artwork import Artwork
 from circuitc.signoff.physical.nets import wire_resistors
 from circuitc.sim.bench import Bench
@@ -121,3 +121,18 @@ def test_wires_move_the_outputs_by_less_than_a_tenth_of_the_margin(kit, tmp_path
         Bench(c, kit, Conditions()).measure(inputs).volts for c in (circuit, extracted)
     )
     assert 0 < abs(after - before).max() < 1e-3
+
+
+def test_artwork_outlives_the_layout_it_was_read_from(kit, tmp_path, monkeypatch):
+    written(pnn(kit, (2, 2)), kit, tmp_path)
+    layouts, read = [], artwork.read_layout
+
+    def kept(*given):
+        layouts.append(read(*given))
+        return layouts[-1]
+
+    monkeypatch.setattr(artwork, "read_layout", kept)
+    die = artwork.read_artwork(tmp_path / "layout.gds", kit.geometry)
+    before = die.labels(), {name: region.to_s(10_000) for name, region in die.regions.items()}
+    layouts.pop()._destroy()
+    assert (die.labels(), {name: r.to_s(10_000) for name, r in die.regions.items()}) == before

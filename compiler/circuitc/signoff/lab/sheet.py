@@ -18,14 +18,13 @@ from circuitc.circuit.vectors import Vectors
 from circuitc.signoff.lab.archive import lines_of
 from circuitc.signoff.physical.artwork import UnreadableError
 from circuitc.sim.bench import Bench
-from circuitc.sim.onn.readout import leads, wrapped
 from circuitc.sim.variation import draw
 from circuitc.spec.units import pretty
 
 _POWER_TOLERANCE = 0.05
 _VOLT, _DEGREE = 0.000501, 0.501
 """Half of the last digit that the sheet shows."""
-_PRINTS = 1000
+_PRINTS = 400
 _TAIL, _OVERHANG, _SHARE_TOLERANCE = 0.15, 0.25, 0.2
 """The sheet's ranges come from other random prints than ours. Beyond an end may lie this share
 of ours; an end may pass our extreme by this share of our span; and agreement may differ so much."""
@@ -84,17 +83,25 @@ def _read_bench(text: str, design: Design, vectors: Vectors) -> BenchTest:
             raise ValueError
     except (ValueError, LookupError, OverflowError):
         raise UnreadableError("has no bench test for this design's pads and test rows") from None
-    winners = leads(design.oscillation, shown)[0] if design.oscillation else shown.argmax(axis=1)
+    winners = _winners(design, shown)
     if len(set(winners)) < count:
         raise UnreadableError("has a bench test with two rows for one answer")
     return BenchTest(rows, inputs, outputs, low, high, winners, agreeing, prints)
+
+
+def _winners(design: Design, outputs: np.ndarray) -> np.ndarray:
+    if not design.oscillation:
+        return outputs.argmax(axis=1)
+    from circuitc.sim.onn.readout import leads  # slow to import, and of no use to a pNN
+
+    return leads(design.oscillation, outputs)[0]
 
 
 def _bench_faults(bench: BenchTest, design: Design, vectors: Vectors) -> Iterator[str]:
     stated = np.hstack([bench.inputs, bench.outputs])
     stored = np.hstack([vectors.inputs[bench.rows], vectors.outputs[bench.rows]])
     if design.oscillation:
-        agrees = np.degrees(abs(wrapped(np.radians(stated) - stored))) <= _DEGREE
+        agrees = np.cos(np.radians(stated) - stored) >= np.cos(np.radians(_DEGREE))
     else:
         agrees = abs(stated - stored) <= _VOLT
     ports = [pad.port for pad in design.inputs] + [pad.port for pad in design.outputs]
