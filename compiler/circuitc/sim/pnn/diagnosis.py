@@ -14,7 +14,8 @@ from circuitc.sim import pnn as sim
 from circuitc.sim.pnn.probes import named, power_by_part
 from circuitc.sim.variation import Instances
 
-_ROWS, _INSTANCES, _MOST_PARTS, _LISTED = 256, 100, 400, 10
+_EFFECT_ROWS, _FAULT_ROWS, _INSTANCES, _MOST_PARTS, _LISTED = 256, 128, 50, 400, 10
+"""Every check measures these again, so together they take less time than its Monte Carlo."""
 _SHORT_OHMS, _OPEN = 1.0, 1e-9
 _FIXTURES = {"meter_resistance", "source_resistance"}
 """The conditions that the nominal circuit is measured under."""
@@ -36,13 +37,13 @@ Change = tuple[str, int, float]
 
 
 def diagnose(design: Design, vectors: Vectors) -> dict[str, Any]:
-    sample = vectors.sample(_ROWS)
+    sample, fewer = vectors.sample(_EFFECT_ROWS), vectors.sample(_FAULT_ROWS)
     return {
         "effects": effects(design, sample),
-        "faults": faults(design, sample),
-        "sensitivity": sensitivity(design, sample),
+        "faults": faults(design, fewer),
+        "sensitivity": sensitivity(design, fewer),
         "power_by_part": power_by_part(design, sample),
-        "rows": {"diagnosis": len(sample.labels)},
+        "rows": {"effects": len(sample.labels), "faults": len(fewer.labels)},
     }
 
 
