@@ -208,3 +208,23 @@ def test_nothing_is_overwritten(tmp_path):
     for target in (tmp_path, tmp_path / "notes.txt", tmp_path / "notes.txt" / "lab"):
         assert circuitc_command("kit", "copy", "egt", target).status == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    "head", ["width,length,resistance\n-,[µm],mm,kΩ", "width (um),length [mm],resistance (kOhm)"]
+)
+def test_a_unit_above_a_column_counts(tmp_path, head):
+    (tmp_path / "r.csv").write_text(f"ink,{head}\nhigh,40,0.2,250\nhigh,40,0.8,1 MΩ\n", "utf-8")
+    rows = read_resistors(tmp_path / "r.csv", ["high"])[["width", "length", "resistance"]]
+    assert rows.to_numpy().tolist() == [[40e-6, 0.2e-3, 250e3], [40e-6, 0.8e-3, 1e6]]
+
+
+def test_grouped_thousands_are_read_or_refused_by_their_line(tmp_path):
+    text = (
+        "ink;width;length;resistance\nhigh;0,00004;0,0002;254.900\nhigh;0,00004;0,0008;1.001.000\n"
+    )
+    (path := tmp_path / "r.csv").write_text(text)
+    assert read_resistors(path, ["high"])["resistance"].tolist() == [254_900, 1_001_000]
+    path.write_text(text.replace("254.900", "254900.5").replace(",", "."))
+    with pytest.raises(InputError, match=r'r.csv:3: resistance: cannot read "1.001.000"'):
+        read_resistors(path, ["high"])

@@ -60,3 +60,19 @@ def test_nothing_is_overwritten_or_left_behind():
         with pytest.raises(InputError, match="already exists"):
             init("t.csv", *arguments)
     assert Path("task.yaml").read_text() == "mine"
+
+
+def test_each_guess_that_a_compile_would_ask_for_is_written_into_the_task():
+    frame = sample().assign(sweep=[0.5 * row for row in range(60)], device=["a", "b"] * 30)
+    frame.assign(temp=frame.temp.mask(frame.temp < 0, "<LOD")).to_csv("t.csv", index=False)
+    init("t.csv", "--label", "state")
+    task = load_task(Path("task.yaml"))
+    assert (task.data.missing, task.data.keep, task.data.group) == (("<LOD",), ("sweep",), ())
+    assert load_dataset(task, KIT).features == ("temp", "mass", "lid", "sweep")
+
+
+@pytest.mark.parametrize("arguments", [[], ["--label", "target"]])
+def test_a_quantity_is_called_one(arguments):
+    sample().rename(columns={"mass": "target"}).to_csv("t.csv", index=False)
+    with pytest.raises(InputError, match="'target' is a quantity"):
+        init("t.csv", *arguments)

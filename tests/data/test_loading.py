@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from circuitc.circuit.design import drive
-from circuitc.data.named_sets import BUNDLED, bundled
-from circuitc.data.scaling import usual_range
+from circuitc.data.pads import usual_range
+from circuitc.data.sources import BUNDLED, bundled
 from circuitc.errors import InputError
 from tables import load, same_rows, sample
 
@@ -79,13 +79,16 @@ SHUFFLED = np.random.default_rng(1).permutation(60)
     [
         ("n", ROWS + 1),
         ("n", SHUFFLED),
-        ("n", ROWS * 0.25),
+        ("t", ROWS * 0.25),
+        ("Time (s)", ROWS % 20 * 1.5),
+        ("timestamp", SHUFFLED % 7),
+        ("subject", ROWS // 6),
+        ("Device", [f"D{row % 5}" for row in ROWS]),
         ("PatientID", SHUFFLED // 5 * 977),
         ("n", [f"S-{row:03}" for row in SHUFFLED]),
         ("n", pd.Timestamp("2024-01-01") + pd.to_timedelta(SHUFFLED, "h")),
         ("n", [f"0{row % 3 + 1}.02.2024" for row in ROWS]),
         ("timestamp", 1.7e9 + SHUFFLED**2 * 1.5),
-        ("n", 1.7e12 + ROWS // 2 * 1000),
         ("n", 7.5),
         ("n", "lab"),
         ("n", np.nan),
@@ -99,10 +102,62 @@ def test_ids_clocks_and_constants_are_left_out_with_a_note(name, column):
 
 @pytest.mark.parametrize(
     ("name", "column"),
-    [("Id", SHUFFLED**2 * 1e-7), ("time", SHUFFLED % 17 * 1.5), ("sorted", np.sqrt(ROWS))],
+    [
+        ("Id", SHUFFLED**2 * 1e-7),
+        ("Id_uA", SHUFFLED % 17),
+        ("rise_time", SHUFFLED % 17 * 1.5),
+        ("sorted", np.sqrt(ROWS)),
+        ("co2_ppm", 400 + ROWS**2),
+        ("R_ohm", 1.1e9 + ROWS**5),
+        ("uv_index", SHUFFLED % 11),
+        ("echo_micros", SHUFFLED**2),
+        ("x1", SHUFFLED**2),
+        ("NO", SHUFFLED % 23),
+        ("device_temp", SHUFFLED % 9),
+    ],
 )
 def test_measurements_that_resemble_them_are_kept(name, column):
     assert name in load(sample().assign(**{name: column})).features
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("v", ROWS * 0.25),
+        ("v", 1.7e12 + SHUFFLED // 2 * 1000),
+        ("v", SHUFFLED),
+        ("T", 20 + ROWS * 0.5),
+        ("time", SHUFFLED % 17 * 1.5),
+        ("Id", SHUFFLED % 17),
+    ],
+)
+def test_a_column_that_may_be_either_needs_the_task_to_decide(name, column):
+    frame = sample().assign(**{name: column})
+    with pytest.raises(InputError, match=f"column '{name}' .* data.keep .* data.ignore"):
+        load(frame)
+    assert name in load(frame, keep=name).features
+    assert same_rows(load(frame, ignore=name), load(sample()))
+
+
+@pytest.mark.parametrize(
+    ("mark", "keys"), [(-999, {}), (-9999.9, {}), (9999, {}), (-200, {"missing": -200})]
+)
+def test_a_sentinel_reads_as_an_empty_cell(mark, keys):
+    readings = pd.Series(np.sqrt(SHUFFLED))
+    marked, empty = (sample().assign(v=readings.mask(ROWS % 7 == 0, v)) for v in (mark, np.nan))
+    assert same_rows(load(marked, **keys), load(empty))
+    assert load(marked, **keys).inputs == load(empty).inputs
+    assert mark in load(marked, missing=[]).train.values
+
+
+def test_another_far_value_that_recurs_needs_the_task_to_decide():
+    with pytest.raises(InputError, match=r"often 65535; set data.missing to \[65535\]"):
+        load(sample().assign(v=np.where(ROWS % 5, SHUFFLED, 65535)))
+    assert 9999 in load(sample().assign(v=np.where(ROWS % 5, SHUFFLED * 160, 9999))).train.values
+
+
+def test_many_codes_are_classes():
+    assert len(load(sample(260).assign(state=np.arange(260) % 26 + 1)).classes) == 26
 
 
 def test_numbers_become_categories_only_on_request():
@@ -133,7 +188,8 @@ def test_a_rarely_active_sensor_keeps_its_range():
 
 
 @pytest.mark.parametrize(
-    "names", [["=1+1", "a,b"], ["-", "+"], ["01", "1.50"], ["A", "a"], ["None", "null"]]
+    "names",
+    [["=1+1", "a,b"], ["-", "+"], ["01", "1.50"], ["A", "a"], ["None", "null"], ["K", "Na"]],
 )
 def test_class_names_keep_their_spelling(tmp_path, names):
     sample().assign(state=np.resize(names, 60)).to_csv(tmp_path / "t.csv", index=False)
@@ -171,8 +227,12 @@ def test_arrays_load_like_frames():
         (sample(), {"label": "stat"}, 'data.label: .* did you mean "state"'),
         (sample(), {"label": 4}, "positions run from 0 to 3"),
         (sample(), {"label": None}, "data.label: missing"),
-        (sample(), {"label": "temp"}, "too few; check that it names classes"),
-        (sample(300), {"label": "temp"}, "classes, and the limit is 64"),
+        (sample(), {"label": "temp"}, "'temp' is a quantity"),
+        (sample().assign(state=ROWS**2 % 47), {}, "'state' is a quantity"),
+        (sample().assign(state=[f"c{n}" for n in ROWS]), {}, "too few; check that it names"),
+        (sample(65).assign(state=[f"c{n}" for n in range(65)]), {}, "classes, and the limit is 64"),
+        (sample().assign(v=[f"T={n}.5" for n in ROWS]), {}, "texts like 'T=0.5'"),
+        (sample(), {"order": "lid"}, "neither numbers nor times"),
         (sample(), {"classes": ["good", "ugly"]}, "no row has class 'ugly'"),
         (sample(), {"features": ["state"]}, "is the label"),
         (sample(), {"ignore": [0, 1, 2]}, "no column is left"),

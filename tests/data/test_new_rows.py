@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from circuitc.circuit.description import Description
 from circuitc.circuit.design import Design
 from circuitc.data import far_from_training, read_inputs, read_labelled
 from circuitc.errors import InputError
@@ -69,3 +70,18 @@ def test_classes_come_back_in_the_type_of_the_labels(labels):
     dataset = load(sample().assign(state=labels * 30))
     values = Design.model_construct(**dataset.description()).class_values
     assert values.tolist() == labels and values.dtype == np.array(labels).dtype
+
+
+def test_new_rows_are_read_with_the_keys_of_the_task(tmp_path):
+    frame = sample().assign(mass=lambda rows: rows.mass.round() / 1000)[["mass", "state"]]
+    frame.to_csv(tmp_path / "t.csv", sep=":", decimal=",", index=False)
+    keys = {"separator": ":", "decimal": ",", "missing": ["leer µ"], "encoding": "cp850"}
+    dataset = load(tmp_path / "t.csv", **keys)
+    stored = Description(**dataset.description()).model_dump_json()
+    design = Design.model_construct(
+        inputs=dataset.inputs, **dict(Description.model_validate_json(stored))
+    )
+    (tmp_path / "new.csv").write_bytes("mass:n\n1,250:1\nleer µ:2\n-999:3\n".encode("cp850"))
+    with pytest.warns(UserWarning, match="missing"):
+        values = read_inputs(design, tmp_path / "new.csv")
+    assert values[:, 0].tolist() == [1.25, *[dataset.inputs[0].fill] * 2]

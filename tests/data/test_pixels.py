@@ -1,8 +1,12 @@
+import functools
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn.datasets
 from PIL import Image
+from sklearn.utils._param_validation import validate_params
 
 from circuitc.circuit.design import Design
 from circuitc.data import read_inputs, read_labelled
@@ -54,13 +58,35 @@ def test_dark_rows_keep_the_scale_of_training(design):
 
 
 def test_an_openml_set_is_a_table_or_with_resize_images(monkeypatch):
+    real = sklearn.datasets.fetch_openml
+
+    @functools.wraps(real)
+    def served(*arguments, **keywords):
+        return fetch(**inspect.signature(real).bind(*arguments, **keywords).arguments)
+
     def fetch(data_id, **_):
         if data_id != 554:
             raise OSError("no such set")
         return pd.DataFrame(PICTURES.reshape(20, 16)), pd.Series(["a", "b"] * 10, name="class")
 
-    monkeypatch.setattr(sklearn.datasets, "fetch_openml", fetch)
+    # scikit-learn's own checks of the arguments stay in front of the mock.
+    validated = validate_params(real._skl_parameter_constraints, prefer_skip_nested_validation=True)
+    monkeypatch.setattr(sklearn.datasets, "fetch_openml", validated(served))
     assert load("openml:554", label=None).label == "class"
     assert load("openml:554", label=None, resize=2).image_shape == (2, 2)
     with pytest.raises(InputError, match="cannot fetch '1'"):
         load("openml:1", label=None)
+
+
+def test_transparent_and_floating_point_pictures_read_as_they_look(tmp_path, design):
+    ink = np.zeros((4, 4, 4), np.uint8)
+    ink[..., 3] = 255 - PICTURES[0]
+    Image.fromarray(ink).save(tmp_path / "ink.png")
+    Image.fromarray(PICTURES[0] / np.float32(255)).save(tmp_path / "unit.tif")
+    assert read_inputs(design, tmp_path) == pytest.approx(POOLED[[0, 0]], abs=1e-6)
+    ink[..., :3] = 255
+    Image.fromarray(ink).save(tmp_path / "white.png")
+    Image.fromarray(PICTURES[0] * np.float32(9)).save(tmp_path / "wide.tif")
+    for name, message in {"white.png": "transparent", "wide.tif": "scale them to 0..1"}.items():
+        with pytest.raises(InputError, match=message):
+            read_inputs(design, tmp_path / name)

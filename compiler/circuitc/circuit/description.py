@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from circuitc.circuit.parts import Identifier
+from circuitc.spec.data import TableFormat
 from circuitc.spec.settings import Settings
 
 
@@ -41,6 +42,8 @@ class Description(Settings):
     """A white pixel's value in the source."""
     ranges: dict[str, tuple[float, float]] | None = None
     """The least and the greatest training value of each feature that is a number."""
+    table_format: TableFormat | None = None
+    """What the task said of how to read its table."""
 
     @property
     def class_values(self) -> np.ndarray:

@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
 
 
 def init(
-    table: Annotated[Path, typer.Argument(help="A table, or a folder of images.")],
+    table: Annotated[Path, typer.Argument(help="A table, or a folder of recordings or images.")],
     label: Annotated[
         str | None, typer.Option(help="The column of classes, by name or position; else guessed.")
     ] = None,
@@ -27,7 +27,7 @@ def init(
     if output.exists() and (not force or output.resolve() == table.resolve()):
         raise InputError(f"{output}: already exists; name another file with -o, or pass --force")
 
-    from circuitc.data.draft import SCHEMA_FILE, draft_task
+    from circuitc.cli.draft import SCHEMA_FILE, draft_task
     from circuitc.spec.schema import task_schema
 
     text, notes = draft_task(table, label, output)

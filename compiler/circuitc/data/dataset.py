@@ -8,6 +8,7 @@ import numpy as np
 
 from circuitc.circuit.description import Description, Input
 from circuitc.data.messages import abridged
+from circuitc.spec.data import TableFormat
 
 _RARE = 10
 """A class with fewer training rows than this is worth a warning."""
@@ -40,16 +41,18 @@ class Dataset:
     columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Every column of the source in file order, with its categories if it has pads for them."""
     ranges: dict[str, tuple[float, float]] | None = None
+    table_format: TableFormat | None = None
 
     def description(self) -> dict[str, Any]:
         """The fields of a Design that say how to read new rows."""
         return {name: getattr(self, name) for name in Description.model_fields}
 
     def digest(self) -> str:
-        """Changes with any row, name or scale, but not with how the file spells them."""
+        """Changes with any row, name or scale, and with the keys that say how to read new rows."""
         digest = hashlib.sha256(repr((self.description(), self.inputs)).encode())
         for rows in (self.train, self.validation, self.test):
-            for array in (rows.values, rows.labels):
+            groups = () if rows.groups is None else (rows.groups,)
+            for array in (rows.values, rows.labels, *groups):
                 digest.update(repr(array.shape).encode())
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

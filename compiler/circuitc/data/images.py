@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from circuitc.data.files import table_files
+from circuitc.data.messages import BYTES
 from circuitc.errors import InputError
 
 DIGITS = "sklearn:digits"
-MAX_BYTES = 500_000_000
 MAX_PIXELS = 4096
 """Of one image after pooling: each pixel becomes a pad."""
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".pgm", ".tif", ".tiff", ".webp"}
@@ -34,7 +35,12 @@ class Images:
 
 
 def is_images(source: str, folder: Path) -> bool:
-    return source == DIGITS or (folder / Path(source).expanduser()).is_dir()
+    """Whether a source is a set of images. A folder is, unless it has tables and no images."""
+    path = folder / Path(source).expanduser()
+    if source == DIGITS or not path.is_dir():
+        return source == DIGITS
+    pictures = any(map(image_files, path.glob("[!.]*/"))) or any(path.glob("*images*idx3*"))
+    return pictures or not table_files(path)
 
 
 def read_images(source: str, folder: Path, resize: int | None) -> Images:
@@ -51,7 +57,7 @@ def read_images(source: str, folder: Path, resize: int | None) -> Images:
     if not files:
         raise InputError(
             f"{path}: holds no images; expected a folder of pictures for each class, "
-            "or IDX files such as train-images-idx3-ubyte.gz"
+            "IDX files such as train-images-idx3-ubyte.gz, or a CSV file for each recording"
         )
     shape = _pooled_shape(_open(files[0]).shape, resize, path)
     labels = np.array([file.parent.name for file in files])
@@ -110,12 +116,28 @@ def _pooled_shape(shape: tuple[int, ...], resize: int | None, place: Path | str)
 def _open(path: Path) -> np.ndarray:
     try:
         with Image.open(path) as image:
-            upright = ImageOps.exif_transpose(image)
-            if upright.mode.startswith("I"):  # 16 bits, which Pillow's greyscale would clip
-                return np.asarray(upright) / np.float32(2**16 - 1)
-            return np.asarray(upright.convert("L")) / np.float32(255)
+            return _grey(ImageOps.exif_transpose(image))
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as an image ({error})") from None
+
+
+def _grey(image: Image.Image) -> np.ndarray:
+    """From 0 for black to 1 for white, as the picture looks on white paper."""
+    if image.mode[0] in "IF":  # Pillow's greyscale would clip or round these.
+        white = 1 if image.mode == "F" else 2**16 - 1
+        pixels = np.asarray(image, np.float32)
+        if not ((pixels >= 0) & (pixels <= white)).all():
+            span = f"{pixels.min():g} to {pixels.max():g}"
+            raise ValueError(f"its pixels run from {span}; scale them to 0..{white}")
+        return pixels / np.float32(white)
+    if not image.has_transparency_data:
+        return np.asarray(image.convert("L")) / np.float32(255)
+    grey, alpha = np.moveaxis(
+        np.asarray(image.convert("RGBA").convert("LA")) / np.float32(255), 2, 0
+    )
+    if np.ptp(alpha) and (grey[alpha > 0] == 1).all():
+        raise ValueError("it is white on a transparent ground; save it on a dark one")
+    return grey * alpha + 1 - alpha
 
 
 def _read_idx_set(files: list[Path], resize: int | None) -> Images:
@@ -145,11 +167,10 @@ def _is_test(file: Path) -> bool:
 def _read_idx(path: Path, dimensions: int) -> np.ndarray:
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
+            content = stream.read(BYTES.most + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read ({error})") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path}: holds more than {MAX_BYTES:,} bytes; use fewer images")
+    BYTES.enforce(len(content), str(path))
     start = 4 + 4 * dimensions
     sizes = [int.from_bytes(content[at : at + 4]) for at in range(4, start, 4)]
     if (

@@ -34,7 +34,7 @@ Column = Text
 """A column's name or, if no column has that name, its 0-based position; -1 is the last."""
 
 
-class Reading(Settings):
+class TableFormat(Settings):
     """How to read a table, for the few files that leave it in doubt."""
 
     header: bool | None = None
@@ -47,13 +47,22 @@ class Reading(Settings):
     """The text encoding, such as cp1252. Detected by default."""
     sheet: Text | None = None
     """The name of a workbook's sheet; by default the largest."""
+    missing: OneOrMore[Text] | None = None
+    """Further cells that mean "no reading", such as -200 or <LOD. With [], -999 is a reading."""
+
+    def for_new_rows(self) -> "TableFormat | None":
+        """The keys that a design remembers, if any is set. New rows need not have a header."""
+        keys = self.model_dump(
+            include=set(TableFormat.model_fields) - {"header"}, exclude_none=True
+        )
+        return TableFormat(**keys) if keys else None
 
 
-class Data(Reading):
+class Data(TableFormat):
     """The labelled rows to learn from."""
 
     source: Text
-    """A table, a folder of IDX or per-class image files, `sklearn:iris` or `openml:554`."""
+    """A table, a folder of recordings or images, `sklearn:iris` or `openml:554`."""
     label: Column | None = None
     """The column of classes: a name, or a 0-based position (-1 is the last)."""
     validation: Text | None = None
@@ -62,10 +71,16 @@ class Data(Reading):
     """Rows for the reported figures; by default a fifth of the source."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
     """Decides which rows are held out; by default the task's seed."""
+    group: OneOrMore[Column] | None = None
+    """Rows that share a value stay on one side of every split. Detected by default; [] for none."""
+    order: OneOrMore[Column] | None = None
+    """Split in this column's order: training first, test last. Detected by default; [] for none."""
     features: Annotated[OneOrMore[Column], Field(min_length=1)] | None = None
     """Use exactly these columns."""
     ignore: OneOrMore[Column] = ()
     """Leave out these columns."""
+    keep: OneOrMore[Column] = ()
+    """Columns that are sensors although they look like clocks or IDs."""
     categorical: OneOrMore[Column] = ()
     """Columns of codes, to get one pad for each value although they look like numbers."""
     classes: Annotated[OneOrMore[Text], Field(min_length=2)] | None = None
