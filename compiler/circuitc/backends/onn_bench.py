@@ -3,6 +3,7 @@
 import re
 from collections import ChainMap
 from collections.abc import Iterable
+from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -15,10 +16,13 @@ from circuitc.circuit.parts import Block, Transistor
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.rendering import render
 from circuitc.sim import ngspice
-from circuitc.sim.onn import Bench
-from circuitc.sim.onn.lanes import on_all_cores
+from circuitc.sim.onn import PhaseBench
+from circuitc.sim.onn.bench import POWER_UPS
+from circuitc.sim.onn.lanes import LANES, on_all_cores
 
-_STEPS_PER_PERIOD = 128
+_STEPS_PER_PERIOD = 256
+"""At half as many, ngspice runs a ring 0.09% slow, which moves a weakly held phase by degrees."""
+_FORMAT_1_STEPS = 128
 _SECONDS = 3600
 _RESULT = r"^(\w+) = (-?\d\.\d+e[-+]\d+)$"
 
@@ -30,38 +34,36 @@ def sampled_rows(design: Design, vectors: Vectors) -> np.ndarray:
 
 
 def testbench(design: Design, vectors: Vectors) -> str:
-    bench, rows = Bench(design), sampled_rows(design, vectors)
-    return _deck(bench, design.circuit, rows, vectors.inputs[rows], bench.power_up(rows))
+    """The sampled rows take the power-ups in turn; format 1 gave each row a start of its own."""
+    bench, rows = PhaseBench(design), sampled_rows(design, vectors)
+    start, steps = bench.power_ups[np.arange(len(rows)) % POWER_UPS], _STEPS_PER_PERIOD
+    if design.format == 1:
+        start, steps = np.array([bench.start(r)[:, r % LANES] for r in rows]), _FORMAT_1_STEPS
+    return _deck(bench, design.circuit, rows, vectors.inputs[rows], start, steps)
 
 
-class NgspiceBench:
-    """A bench's own circuit, or the same with its wires, as ngspice runs it."""
+def ngspice_phases(
+    bench: PhaseBench, circuit: Circuit, drive: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Output phases for rows of inputs and of starting volts; NaN where ngspice gave up.
 
-    def __init__(self, bench: Bench, circuit: Circuit) -> None:
-        self.bench, self.outputs = bench, bench.meters[1:]
-        self.pieces = _pieces(circuit, bench.oscillation.reference)
-        self.files = [{"netlist.sp": netlist(piece, bench.design.kit)} for piece in self.pieces]
-        self.holds = np.array([np.isin(self.outputs, p.port_names("output")) for p in self.pieces])
+    The circuit is the bench's own, or the same with its wires.
+    """
+    pieces = _pieces(circuit, bench.oscillation.reference)
+    files = [{"netlist.sp": netlist(piece, bench.design.kit)} for piece in pieces]
 
-    def phases(
-        self, drive: np.ndarray, start: np.ndarray, wanted: np.ndarray, finer: int = 1
-    ) -> np.ndarray:
-        """Output phases for rows of inputs and of starting volts; NaN where ngspice gave up.
+    def run(job: tuple[int, int]) -> dict[str, str]:
+        row, piece = job
+        deck = _deck(bench, pieces[piece], [row], drive[[row]], start[[row]], _STEPS_PER_PERIOD)
+        printed = ngspice.run(deck, files[piece], _SECONDS)["stdout"]
+        found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
+        is_whole = float(found.get("periods", 0)) >= bench.oscillation.periods - 0.01
+        return found if is_whole else {}
 
-        Only the outputs that are `wanted` in each row are sure to be run. `finer` divides the step.
-        """
-
-        def run(job: list[int]) -> dict[str, str]:
-            row, piece = job
-            deck = _deck(self.bench, self.pieces[piece], [row], drive[[row]], start[[row]], finer)
-            printed = ngspice.run(deck, self.files[piece], _SECONDS)["stdout"]
-            found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
-            is_whole = float(found.get("periods", 0)) >= self.bench.oscillation.periods - 0.01
-            return found if is_whole else {}
-
-        found = ChainMap(*on_all_cores(run, np.argwhere(wanted @ self.holds.T).tolist()))
-        names = [[f"phase_{port}_row{row}" for port in self.outputs] for row in range(len(drive))]
-        return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
+    rows = range(len(drive))
+    found = ChainMap(*on_all_cores(run, product(rows, range(len(pieces)))))
+    names = [[f"phase_{port}_row{row}" for port in bench.meters[1:]] for row in rows]
+    return np.array([[float(found.get(name, "nan")) for name in row] for row in names])
 
 
 def _pieces(circuit: Circuit, reference: str) -> list[Circuit]:
@@ -84,12 +86,12 @@ def _pieces(circuit: Circuit, reference: str) -> list[Circuit]:
 
 
 def _deck(
-    bench: Bench,
+    bench: PhaseBench,
     circuit: Circuit,
     rows: Iterable[int],
     drive: np.ndarray,
     start: np.ndarray,
-    finer: int = 1,
+    steps_per_period: int,
 ) -> str:
     ports = {port.name for port in circuit.ports}
     meters = [port for port in bench.meters if port in ports]
@@ -112,11 +114,11 @@ def _deck(
         frequency=oscillation.frequency,
         periods=oscillation.periods,
         window=WINDOW,
-        step=1 / (oscillation.frequency * _STEPS_PER_PERIOD * finer),
+        step=1 / (oscillation.frequency * steps_per_period),
     )
 
 
-def _charged_nets(bench: Bench, circuit: Circuit, meters: list[str]) -> dict[str, int]:
+def _charged_nets(bench: PhaseBench, circuit: Circuit, meters: list[str]) -> dict[str, int]:
     """The node of each gate and pad. Wires split a net, so gates are found by their devices."""
     node_of = bench.equations.node_of
     gates = {part.name: part.nets[1] for part in bench.design.circuit.parts}

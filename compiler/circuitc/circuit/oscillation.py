@@ -24,7 +24,7 @@ class Clock(Settings):
     phase: float
 
 
-class Layer(Settings):
+class HeadLayer(Settings):
     """One layer of a digital head, with a row of weights for each neuron."""
 
     weights: Matrix
@@ -44,7 +44,7 @@ class Oscillation(Settings):
     """How far the right output must lead, in radians."""
     patterns: Matrix = ()
     """What a memory should recall for each class."""
-    head: tuple[Layer, ...] = ()
+    head: tuple[HeadLayer, ...] = ()
     """Off the circuit: layers with ReLU between them, fed the cosine of each output's phase."""
     images: Annotated[int, Field(ge=1)] = 1000
     ngspice_images: Annotated[int, Field(ge=1, le=1000)] = 3

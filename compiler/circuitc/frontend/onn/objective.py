@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from circuitc.circuit.oscillation import Layer
+from circuitc.circuit.oscillation import HeadLayer
 
 _SHARPNESS = 10.0
 """From the cosine of a phase to a logit. Higher would leave answers inside the phase margin."""
@@ -44,9 +44,9 @@ class Classify(nn.Module):
     def forward(self, phases: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         return nn.functional.cross_entropy(self.logits(phases), labels)
 
-    def head(self) -> tuple[Layer, ...]:
+    def head(self) -> tuple[HeadLayer, ...]:
         return tuple(
-            Layer(weights=_rounded(weights), biases=_rounded(biases))
+            HeadLayer(weights=_rounded(weights), biases=_rounded(biases))
             for weights, biases in zip(self.weights, self.biases, strict=True)
         )
 

@@ -6,7 +6,7 @@ from circuitc.backends.paperwork import BenchTest
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.publish.lab.bench import MOST_ROWS
-from circuitc.sim.onn import Bench, decide
+from circuitc.sim.onn import PhaseBench, decide
 from circuitc.sim.onn.readout import leads, wrapped
 
 _PRINTS = 48
@@ -19,7 +19,7 @@ def phase_test(design: Design, vectors: Vectors) -> BenchTest:
     best_first = np.lexsort((-lead, winners != vectors.labels))
     rows = best_first[np.unique(winners[best_first], return_index=True)[1]][:MOST_ROWS]
 
-    printed = Bench(design).on_fresh_prints(np.tile(vectors.inputs[rows], (_PRINTS, 1))).phases
+    printed = PhaseBench(design).on_fresh_prints(np.tile(vectors.inputs[rows], (_PRINTS, 1))).phases
     agreeing = (decide(design, printed).reshape(_PRINTS, -1) == winners[rows]).mean(axis=0)
     outputs = vectors.outputs[rows]
     errors = wrapped(printed.reshape(_PRINTS, *outputs.shape) - outputs)

@@ -11,7 +11,7 @@ from PIL import Image
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.publish.page.charts import Chart
-from circuitc.sim.onn import Bench, decide
+from circuitc.sim.onn import PhaseBench, decide
 from circuitc.sim.onn.bench import against_reference
 from circuitc.sim.onn.readout import recalled
 
@@ -40,7 +40,7 @@ class Example:
 
 def waveforms_and_locking(design: Design, vectors: Vectors) -> tuple[Curves, Curves]:
     """For the first test row: the last periods' volts, and each phase from power-up on."""
-    bench = Bench(design)
+    bench = PhaseBench(design)
     periods, frequency = bench.oscillation.periods, bench.oscillation.frequency
     transient = bench.transient(vectors.inputs[:1], bench.meters)
     distances = 180 * recalled(

@@ -12,49 +12,77 @@ from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
-from circuitc.circuit.vectors import Vectors
+from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.process.conditions import Conditions
-from circuitc.signoff.onn.agreement import agreement, is_locked
+from circuitc.signoff.onn.agreement import agreement
 from circuitc.signoff.onn.confirmation import confirmed
 from circuitc.signoff.scores import classification, yield_of
 from circuitc.signoff.verdict import Check, Verdict, judged
-from circuitc.sim.onn import Bench, decide
-from circuitc.sim.onn.bench import Reading
+from circuitc.sim.onn import PhaseBench, PhaseReading
+from circuitc.sim.onn.bench import POWER_UPS
 from circuitc.sim.onn.equations import NotRingsError
 from circuitc.sim.onn.lanes import LANES, on_all_cores
 from circuitc.sim.onn.power import POWER_ROWS, power
 from circuitc.sim.onn.readout import recall_error
+from circuitc.spec.units import counted
 
 _YIELD_INSTANCES, _YIELD_ROWS = 32, 64
 _LEAST_PRINTS = 1000
-"""Few test rows are repeated, or the mean would be mostly the luck of their prints."""
+"""Few test rows are repeated, or the mean would rest on too few prints."""
 _CORRUPTIONS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4)
 _LOCKED_SHARE = 0.95
 
 
 def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Verdict:
     try:
-        bench = Bench(design)
+        bench = PhaseBench(design)
     except NotRingsError as error:
         skipped = Check("skipped", "mend the netlist first")
         return Verdict(
             {"rings": judged("not solved", [f"netlist.sp: {error}"]), "ngspice": skipped}
         )
-    reading, rows = bench.measure(vectors.inputs), np.arange(len(vectors.labels))
-    locked = is_locked(bench, reading)
-    written = agreement(bench, reading.phases, vectors.outputs, locked, rows, "the file")
+    reading = bench.measure(vectors.inputs)
+    written = _written(bench, vectors, reading)
     confirm = partial(confirmed, bench, vectors, reading)
     with ThreadPoolExecutor(1) as beside:
         wired = beside.submit(confirm, extracted, "after_layout") if design.kit.geometry else None
         figures = _interface(bench) | _timing(bench, vectors, reading)
-        verdict = Verdict({"vectors": written}, figures) | _scores(bench, vectors, reading)
+        verdict = _power_ups(reading) | Verdict({"vectors": written}, figures)
+        verdict |= _scores(bench, vectors, reading)
         if bench.oscillation.patterns:
             verdict |= Verdict({}, _recall(bench, vectors, reading))
         verdict |= confirm(design.circuit, "ngspice")
     return verdict | wired.result() if wired else verdict
 
 
-def _interface(bench: Bench) -> dict[str, Any]:
+def _written(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> Check:
+    """The file holds the first power-up's phases, of which those that locked are reproducible."""
+    comparable = reading.locked[:, 0]
+    if bench.design.format == 1:
+        # These rows ran from the start of their position, which so counts as one more power-up.
+        reading = reading.with_runs(bench.from_random_starts(vectors.inputs))
+        comparable = reading.steady
+    ours, rows = np.where(comparable, reading.phases, np.nan), np.arange(len(vectors.labels))
+    return agreement(bench.design, rows, ours, reading.answers, vectors.outputs, "the file")
+
+
+def _power_ups(reading: PhaseReading) -> Verdict:
+    """Several locked states are no fault of the files. Where they change an answer, it is wrong."""
+    several, undecided = reading.has_several_states, reading.depends_on_power_up
+    summary = (
+        f"{counted(len(reading.runs), 'row')} from {POWER_UPS} power-ups each: "
+        f"{several.sum():,} with several locked states, "
+        f"{undecided.sum():,} undecided because the answer depends on power-up"
+    )
+    figures = {
+        "count": POWER_UPS,
+        "several_states": np.flatnonzero(several).tolist(),
+        "undecided": np.flatnonzero(undecided).tolist(),
+    }
+    return Verdict({"rings": Check("pass", summary)}, {"power_ups": figures})
+
+
+def _interface(bench: PhaseBench) -> dict[str, Any]:
     oscillation = bench.oscillation
     resistors = bench.design.circuit.all(Resistor)
     end, window = (periods / oscillation.frequency for periods in (oscillation.periods, WINDOW))
@@ -75,9 +103,9 @@ def _interface(bench: Bench) -> dict[str, Any]:
     }
 
 
-def _timing(bench: Bench, vectors: Vectors, reading: Reading) -> dict[str, Any]:
+def _timing(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> dict[str, Any]:
     oscillation = bench.oscillation
-    lock = np.where(is_locked(bench, reading), reading.periods_to_lock, np.inf).max(axis=1)
+    lock = np.where(reading.locked, reading.periods_to_lock, np.inf).max(axis=(1, 2))
     median, most = np.quantile(lock, [0.5, _LOCKED_SHARE], method="higher") / oscillation.frequency
     watts = power(bench, vectors.sample(POWER_ROWS).inputs)
     return {
@@ -90,26 +118,30 @@ def _timing(bench: Bench, vectors: Vectors, reading: Reading) -> dict[str, Any]:
     }
 
 
-def _scores(bench: Bench, vectors: Vectors, reading: Reading) -> Verdict:
-    """The mean has a fresh print for every row; spread and yield need many rows on each print."""
-    design, answers = bench.design, decide(bench.design, reading.phases)
+def _scores(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> Verdict:
+    """The mean has a fresh print for every row; spread and yield need many rows on each print.
+
+    A row that depends on power-up in the nominal circuit is undecided on every print.
+    """
+    design, answers, unsure = bench.design, reading.answers, reading.depends_on_power_up
     if design.conditions == Conditions():
         exact = classification(design, vectors.labels, answers, answers[None], vectors.groups)
         return exact if design.require.yield_ else _without(exact, "yield")
     rows = len(vectors.labels)
     rounds = math.ceil(_LEAST_PRINTS / rows)
-    fresh = decide(design, bench.on_fresh_prints(np.tile(vectors.inputs, (rounds, 1))).phases)
-    scores = classification(
-        design, vectors.labels, answers, fresh.reshape(rounds, rows), vectors.groups
+    fresh = bench.on_fresh_prints(np.tile(vectors.inputs, (rounds, 1))).answers.reshape(-1, rows)
+    scores = classification(design, vectors.labels, answers, np.where(unsure, -1, fresh))
+    sample = evenly(rows, _YIELD_ROWS)
+    prints = on_all_cores(
+        partial(bench.on_one_print, vectors.inputs[sample]), range(_YIELD_INSTANCES)
     )
-    sample = vectors.sample(_YIELD_ROWS)
-    prints = on_all_cores(lambda i: bench.on_one_print(sample.inputs, i), range(_YIELD_INSTANCES))
-    each = np.array([np.mean(decide(design, r.phases) == sample.labels) for r in prints])
+    right = np.array([one.answers == vectors.labels[sample] for one in prints]) & ~unsure[sample]
+    each = right.mean(axis=1)
     figures = {
         "accuracy": {"std": float(each.std())},
         "instance_accuracy": each.round(6).tolist(),
         "yield": yield_of(each, scores.figures["yield"]["accuracy"]),
-        "rows": {"monte_carlo": rows, "yield": len(sample.labels)},
+        "rows": {"monte_carlo": rows, "yield": len(sample)},
     }
     return scores | Verdict({}, figures)
 
@@ -118,21 +150,20 @@ def _without(verdict: Verdict, figure: str) -> Verdict:
     return replace(verdict, figures={k: v for k, v in verdict.figures.items() if k != figure})
 
 
-def _recall(bench: Bench, vectors: Vectors, reading: Reading) -> dict[str, Any]:
+def _recall(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> dict[str, Any]:
     """A memory's error on the test rows, and on its own patterns with some pixels inverted."""
     design, oscillation = bench.design, bench.oscillation
     labels = np.arange(LANES * max(4, len(design.classes))) % len(design.classes)
     columns = [int(pad.port.removeprefix("in_")) - 1 for pad in design.inputs]
     clean = np.array(oscillation.patterns)[labels][:, columns]
-    luck = np.random.default_rng(design.seed).random(clean.shape)
+    noise = np.random.default_rng(design.seed).random(clean.shape)
 
     def recall(share: float) -> dict[str, float]:
-        phases = bench.measure(np.pi * np.where(luck < share, 1 - clean, clean)).phases
-        right = float(np.mean(decide(design, phases) == labels))
+        flipped = bench.measure(np.pi * np.where(noise < share, 1 - clean, clean))
         return {
             "flipped": share,
-            "mse": recall_error(oscillation, phases, labels),
-            "accuracy": right,
+            "mse": recall_error(oscillation, flipped.phases, labels),
+            "accuracy": float(np.mean(flipped.answers == labels)),
         }
 
     return {

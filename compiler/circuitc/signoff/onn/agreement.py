@@ -1,68 +1,52 @@
-"""Whether ngspice, and the written vectors, give the phases of the built-in solver."""
+"""Judges whether ngspice, and the written vectors, give the phases of the built-in solver."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from circuitc.circuit.design import Design
-from circuitc.circuit.oscillation import WINDOW
 from circuitc.signoff.tables import VECTORS
 from circuitc.signoff.verdict import Check, judged
-from circuitc.sim.onn import Bench, decide
-from circuitc.sim.onn.bench import Reading
-from circuitc.sim.onn.readout import wrapped
+from circuitc.sim.onn.readout import leads, wrapped
 from circuitc.spec.units import counted
 
 AGREEMENT = np.radians(5)
 
 
 def agreement(
-    bench: Bench,
-    ours: np.ndarray,
-    theirs: np.ndarray,
-    locked: np.ndarray,
+    design: Design,
     rows: np.ndarray,
+    ours: np.ndarray,
+    answers: np.ndarray,
+    theirs: np.ndarray,
     who: str,
 ) -> Check:
-    error = _errors(ours, theirs, locked)
+    """Holds their phases [row, output] to what we claim for these rows of the vectors.
+
+    We make no claim where our phase is NaN or our answer is -1.
+    """
+    assert design.oscillation
+    claimed, decided, solved = ~np.isnan(ours), answers >= 0, np.isfinite(theirs).all(axis=1)
+    error = np.where(claimed & solved[:, None], abs(wrapped(ours - theirs)), 0)
+    # A lead near the margin may count in one solver alone, but the same class must lead in both.
+    differ = decided & solved & (leads(design.oscillation, theirs)[0] != answers)
 
     def findings() -> Iterator[str]:
-        if not locked.any():
-            yield "no output has locked by the readout; raise `network.time`"
-        for row, output in np.argwhere(~(error <= AGREEMENT)):
+        if not claimed.any():
+            yield (
+                "no phase could be compared, as no output locks to one phase from every power-up; "
+                "raise `network.time` or `network.tuning_steps`"
+            )
+        yield from (f"{VECTORS}:{row + 2}: {who} gives no phases" for row in rows[~solved])
+        for row, output in np.argwhere(error > AGREEMENT):
             both = np.degrees([theirs[row, output], ours[row, output]])
             yield (
-                f"{VECTORS}:{rows[row] + 2}: {bench.meters[output + 1]} is at {both[0]:.1f}° "
+                f"{VECTORS}:{rows[row] + 2}: {design.outputs[output].port} is at {both[0]:.1f}° "
                 f"in {who} and at {both[1]:.1f}° in the built-in solver"
             )
-        differ = _answers_differ(bench.design, ours, theirs, locked)
         yield from (f"{VECTORS}:{row + 2}: {who} gives another answer" for row in rows[differ])
 
-    worst, held = np.degrees(error.max()), f"{locked.sum():,} of {locked.size:,} phases locked"
-    return judged(f"{counted(len(rows), 'row')}, {held}, within {worst:.1f}°", findings())
-
-
-def in_doubt(
-    design: Design, ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray
-) -> np.ndarray:
-    """The outputs that differ, and all those of a row whose answer does."""
-    differ = _answers_differ(design, ours, theirs, locked)
-    return (_errors(ours, theirs, locked) > AGREEMENT) | differ[:, None]
-
-
-def _errors(ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray) -> np.ndarray:
-    """A phase that still drifts has no one value, so only those that have locked are compared."""
-    return np.where(locked | np.isnan(theirs), abs(wrapped(ours - theirs)), 0)
-
-
-def _answers_differ(
-    design: Design, ours: np.ndarray, theirs: np.ndarray, locked: np.ndarray
-) -> np.ndarray:
-    answers = np.array([decide(design, phases) for phases in (ours, theirs)])
-    return (answers[0] != answers[1]) & (answers >= 0).all(axis=0) & locked.all(axis=1)
-
-
-def is_locked(bench: Bench, reading: Reading) -> np.ndarray:
-    """Through the readout and the last eighth of the run, so that a slow drift shows."""
-    periods = bench.oscillation.periods
-    return reading.periods_to_lock <= periods - max(WINDOW, periods // 8)
+    phases = f"{claimed.sum():,} of {claimed.size:,} phases"
+    compared = f"{counted(int(decided.sum()), 'answer')} and {phases} compared"
+    worst = np.degrees(error.max())
+    return judged(f"{counted(len(rows), 'row')}: {compared}, within {worst:.1f}°", findings())

@@ -1,59 +1,51 @@
-"""Runs a few rows in ngspice, and looks closer at those where it differs."""
+"""Runs a few rows in ngspice, each once and from power-up."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from circuitc.backends.onn_bench import NgspiceBench, sampled_rows
+from circuitc.backends.onn_bench import ngspice_phases, sampled_rows
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.vectors import Vectors
-from circuitc.signoff.onn.agreement import agreement, in_doubt, is_locked
+from circuitc.signoff.onn.agreement import agreement
 from circuitc.signoff.verdict import Check, Verdict
 from circuitc.sim import ngspice
-from circuitc.sim.onn import Bench, decide
-from circuitc.sim.onn.bench import Reading
+from circuitc.sim.onn import PhaseBench, PhaseReading, decide
+from circuitc.sim.onn.bench import POWER_UPS
 
 
 def confirmed(
-    bench: Bench, vectors: Vectors, reading: Reading, circuit: Circuit | None, name: str
+    bench: PhaseBench, vectors: Vectors, reading: PhaseReading, circuit: Circuit | None, name: str
 ) -> Verdict:
     """The circuit is the netlist's, or the layout's with its wires."""
     if circuit is None or not ngspice.available():
         cause = ngspice.MISSING if circuit else "needs a layout that passes LVS"
         return Verdict({name: Check("skipped", cause)}, {"accuracy": {name: None}})
-    design, rows = bench.design, sampled_rows(bench.design, vectors)
-    if name == "after_layout":
-        # The wires make ngspice five times slower, so it gets the row that locks soonest.
-        rows = rows[[reading.periods_to_lock[rows].max(axis=1).argmin()]]
-    ours, locked = reading.phases[rows], is_locked(bench, reading)[rows]
-    spice, drive, start = NgspiceBench(bench, circuit), vectors.inputs[rows], bench.power_up(rows)
-    theirs, remarks = spice.phases(drive, start, wanted=np.ones_like(locked)), []
-    right = decide(design, theirs) == vectors.labels[rows]
+    design = bench.design
+    rows, power_ups = _runs(reading, sampled_rows(design, vectors), name == "after_layout")
+    theirs = ngspice_phases(bench, circuit, vectors.inputs[rows], bench.power_ups[power_ups])
 
-    def again(doubtful: np.ndarray, finer: int, how: str) -> np.ndarray:
-        phases = spice.phases(drive, start, doubtful, finer)
-        ran = doubtful | np.isfinite(phases)
-        theirs[ran] = phases[ran]
-        remarks.append(f"{doubtful.any(axis=1).sum()} run again {how}")
-        return ran
-
-    # At its usual step ngspice detunes a ring slightly, which shows in one that is weakly held.
-    if (doubtful := in_doubt(design, ours, theirs, locked)).any():
-        again(doubtful, 2, "at half the step")
-    # Power-up is chaotic, so two solvers may reach different ones of a circuit's locked states.
-    if (doubtful := in_doubt(design, ours, theirs, locked)).any():
-        later, holds = ours.copy(), locked.copy()
-        for at in np.flatnonzero(doubtful.any(axis=1)):
-            start[at] = bench.final_volts(drive[at], start[at])
-            # A phase may still be creeping, or may only have paused.
-            onward = bench.measure_from(drive[at], start[at])
-            later[at], holds[at] = onward.phases[0], is_locked(bench, onward)[0]
-        ran = again(doubtful, 4, "from the locked state")
-        ours[ran], locked[ran] = later[ran], holds[ran]
-
+    ours = np.where(reading.steady[rows], reading.runs[rows, power_ups], np.nan)
     who = "ngspice" if name == "ngspice" else "ngspice with the layout's wires"
-    check = agreement(bench, ours, theirs, locked, rows, who)
+    check = agreement(design, rows, ours, reading.answers[rows], theirs, who)
+    if several := reading.has_several_states.sum():
+        remark = f"several locked states on {several:,} of {len(reading.runs):,} test rows"
+        check = replace(check, summary=f"{check.summary}; {remark}")
+    right = (decide(design, theirs) == vectors.labels[rows]) & ~reading.depends_on_power_up[rows]
     return Verdict(
-        {name: replace(check, summary="; ".join([check.summary, *remarks]))},
-        {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}},
+        {name: check}, {"accuracy": {name: float(right.mean())}, "rows": {name: len(rows)}}
     )
+
+
+def _runs(reading: PhaseReading, rows: np.ndarray, is_wired: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the power-up of each run. The rows take the power-ups in turn."""
+    comparable = reading.steady.any(axis=1)
+    if comparable.any() and not comparable[rows].any():
+        rows = np.append(rows, comparable.argmax())
+    power_ups = np.arange(len(rows)) % POWER_UPS
+    if not is_wired:
+        return rows, power_ups
+    # Wires make ngspice five times slower, so one row runs: the last to lock is the weakest held.
+    locking = np.where(reading.steady[rows], reading.periods_to_lock[rows].max(axis=1), 0)
+    hardest = [locking.max(axis=1).argmax()]
+    return rows[hardest], power_ups[hardest]

@@ -1,6 +1,7 @@
 """A design on the bench: sine currents on its inputs, and a phase meter on its outputs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,26 +10,72 @@ from circuitc.circuit.oscillation import WINDOW
 from circuitc.sim.onn.equations import equations
 from circuitc.sim.onn.free import drive_frequency, random_start
 from circuitc.sim.onn.lanes import LANES, blocks, on_all_cores
-from circuitc.sim.onn.readout import wrapped
+from circuitc.sim.onn.readout import decide, wrapped
 from circuitc.sim.onn.transient import System, Transient, system
 from circuitc.sim.variation import Instances, draw, nominal
 
 LOCKED = np.radians(5)
 """An output has locked once it stays this close to the phase that is read."""
+POWER_UPS = 4
+"""Every row runs from the same few states, so that its answer owes nothing to the other rows."""
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A row for each image, and a column for each output."""
+class PhaseReading:
+    """Arrays are indexed by row, power-up and output, less the axes that they sum up."""
 
-    phases: np.ndarray
-    """Against the reference."""
+    design: Design
+    runs: np.ndarray
+    """Phases against the reference."""
     periods_to_lock: np.ndarray
 
+    @property
+    def phases(self) -> np.ndarray:
+        """From the first power-up."""
+        return self.runs[:, 0]
 
-class Bench:
-    """Each row of a batch powers up in its own random state, which its position decides."""
+    @cached_property
+    def locked(self) -> np.ndarray:
+        """Through the readout and the last eighth of the run, so that a slow drift shows."""
+        assert self.design.oscillation
+        periods = self.design.oscillation.periods
+        return self.periods_to_lock <= periods - max(WINDOW, periods // 8)
 
+    @cached_property
+    def steady(self) -> np.ndarray:
+        """The outputs that lock to one phase from every power-up."""
+        return self.locked.all(axis=1) & (self._spread <= LOCKED)
+
+    @cached_property
+    def has_several_states(self) -> np.ndarray:
+        """The rows with an output that locks to clearly different phases."""
+        return (self._spread > 2 * LOCKED).any(axis=1)
+
+    @cached_property
+    def depends_on_power_up(self) -> np.ndarray:
+        return (self._each_answer != self._each_answer[0]).any(axis=0)
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        """The class that leads by the margin after every power-up, or -1 where none does."""
+        return np.where(self.depends_on_power_up, -1, self._each_answer[0])
+
+    def with_runs(self, other: "PhaseReading") -> "PhaseReading":
+        """The same rows, with the other's power-ups after these."""
+        return _joined([self, other], len(self.runs), axis=1)
+
+    @cached_property
+    def _each_answer(self) -> np.ndarray:
+        return np.array([decide(self.design, phases) for phases in self.runs.swapaxes(0, 1)])
+
+    @cached_property
+    def _spread(self) -> np.ndarray:
+        """The widest angle between two runs in which the output locked."""
+        apart = abs(wrapped(self.runs[:, :, None] - self.runs[:, None]))
+        return np.where(self.locked[:, :, None] & self.locked[:, None], apart, 0).max(axis=(1, 2))
+
+
+class PhaseBench:
     def __init__(self, design: Design) -> None:
         assert design.oscillation
         self.design, self.oscillation = design, design.oscillation
@@ -41,21 +88,36 @@ class Bench:
         self.meters = [self.oscillation.reference, *(pad.port for pad in design.outputs)]
         self.nominal = self._system(nominal(design.circuit, design.kit), self.oscillation.frequency)
 
-    def measure(self, drive: np.ndarray) -> Reading:
+    @cached_property
+    def power_ups(self) -> np.ndarray:
+        """The volts on each node, for each of the fixed power-ups."""
+        return self.start(0).T[:POWER_UPS]
+
+    def measure(self, drive: np.ndarray) -> PhaseReading:
+        """The nominal circuit, with every row run from each of the fixed power-ups."""
+        start = np.tile(self.power_ups.T, LANES // POWER_UPS)
+
+        def read(runs: np.ndarray) -> PhaseReading:
+            return self._read_from(self.nominal, drive[runs // POWER_UPS], start, POWER_UPS)
+
+        return _joined(on_all_cores(read, blocks(POWER_UPS * len(drive))), len(drive))
+
+    def from_random_starts(self, drive: np.ndarray) -> PhaseReading:
+        """The nominal circuit, with each row run once from the `start` of its position."""
         return _joined(
             on_all_cores(lambda rows: self._read(self.nominal, drive, rows), blocks(len(drive))),
             len(drive),
         )
 
-    def on_fresh_prints(self, drive: np.ndarray) -> Reading:
-        """Every row on a printed instance of its own."""
+    def on_fresh_prints(self, drive: np.ndarray) -> PhaseReading:
+        """Every row on a printed instance and from a random start of its own."""
 
-        def read(rows: np.ndarray) -> Reading:
+        def read(rows: np.ndarray) -> PhaseReading:
             return self._read(self._printed(LANES, (1, rows[0])), drive, rows)
 
         return _joined(on_all_cores(read, blocks(len(drive))), len(drive))
 
-    def on_one_print(self, drive: np.ndarray, instance: int) -> Reading:
+    def on_one_print(self, drive: np.ndarray, instance: int) -> PhaseReading:
         printed = self._printed(1, (2, instance))
         return _joined(
             [self._read(printed, drive, rows) for rows in blocks(len(drive))], len(drive)
@@ -67,24 +129,10 @@ class Bench:
         return np.hstack([drive, np.tile(clocks, (len(drive), 1))])
 
     def start(self, row: int) -> np.ndarray:
-        """The volts on each node, for each lane of the row's block."""
+        """Random volts on each node, for each lane of the row's block."""
         return random_start(
             self.equations, np.random.default_rng([self.design.seed, 0, row // LANES])
         )
-
-    def power_up(self, rows: np.ndarray) -> np.ndarray:
-        """The volts on each node, for each of these rows."""
-        return np.array([self.start(row)[:, row % LANES] for row in rows])
-
-    def final_volts(self, drive: np.ndarray, start: np.ndarray) -> np.ndarray:
-        """The volts on each node at the end of the readout, for one row of inputs."""
-        nodes = list(self.equations.node_of)[: self.equations.nodes]
-        transient = self.transient(drive[None], nodes)
-        return transient.last_period(start[:, None], self.oscillation.periods)[-1, :, 0]
-
-    def measure_from(self, drive: np.ndarray, start: np.ndarray) -> Reading:
-        """One row of inputs, from these volts on the nodes."""
-        return _joined([self._read_from(self.nominal, drive[None], start[:, None])], 1)
 
     def transient(
         self, drive: np.ndarray, nets: list[str], numbers: System | None = None
@@ -93,20 +141,26 @@ class Bench:
         phases = self.source_phases(drive[blocks(len(drive))[0]]).T
         return Transient(numbers or self.nominal, phases, self.equations.probes(nets))
 
-    def _read(self, numbers: System, drive: np.ndarray, rows: np.ndarray) -> Reading:
+    def _read(self, numbers: System, drive: np.ndarray, rows: np.ndarray) -> PhaseReading:
         return self._read_from(numbers, drive[rows], self.start(rows[0]))
 
-    def _read_from(self, numbers: System, drive: np.ndarray, start: np.ndarray) -> Reading:
+    def _read_from(
+        self, numbers: System, drive: np.ndarray, start: np.ndarray, power_ups: int = 1
+    ) -> PhaseReading:
+        """One block, in which each row takes so many lanes."""
         transient = self.transient(drive, self.meters, numbers)
         phasors = transient.phasors(start, self.oscillation.periods)
         final = against_reference(phasors[1 - WINDOW :].sum(axis=0))
         is_astray = ~(abs(wrapped(against_reference(phasors) - final)) <= LOCKED)
         last_astray = (is_astray * np.arange(1, len(phasors) + 1)[:, None, None]).max(axis=0)
-        return Reading(final.T.astype(float), last_astray.T + 1)
+        shape = (-1, power_ups, len(final))
+        return PhaseReading(
+            self.design, final.T.astype(float).reshape(shape), last_astray.T.reshape(shape) + 1
+        )
 
-    def _printed(self, count: int, luck: tuple[int, int]) -> System:
+    def _printed(self, count: int, stream: tuple[int, int]) -> System:
         design, rings, oscillation = self.design, self.equations, self.oscillation
-        rng = np.random.default_rng([design.seed, *luck])
+        rng = np.random.default_rng([design.seed, *stream])
         prints = draw(design.circuit, design.kit, design.conditions, count, rng)
         tuning = (oscillation.reference, oscillation.frequency)
         return self._system(prints, drive_frequency(rings, rings.conductance, prints, *tuning))
@@ -121,6 +175,7 @@ def against_reference(phasors: np.ndarray) -> np.ndarray:
     return np.angle(phasors[..., 1:, :] * phasors[..., :1, :].conj())
 
 
-def _joined(readings: list[Reading], count: int) -> Reading:
-    phases = np.vstack([reading.phases for reading in readings])
-    return Reading(phases[:count], np.vstack([r.periods_to_lock for r in readings])[:count])
+def _joined(readings: list[PhaseReading], rows: int, axis: int = 0) -> PhaseReading:
+    runs = np.concatenate([reading.runs for reading in readings], axis)
+    periods = np.concatenate([reading.periods_to_lock for reading in readings], axis)
+    return PhaseReading(readings[0].design, runs[:rows], periods[:rows])

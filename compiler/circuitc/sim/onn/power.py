@@ -4,13 +4,13 @@ import numpy as np
 
 from circuitc.circuit.parts import Resistor
 from circuitc.process.transistor import characteristics
-from circuitc.sim.onn.bench import Bench
+from circuitc.sim.onn.bench import PhaseBench
 from circuitc.sim.onn.lanes import LANES
 
 POWER_ROWS = LANES
 
 
-def power(bench: Bench, drive: np.ndarray) -> float:
+def power(bench: PhaseBench, drive: np.ndarray) -> float:
     """Watts through the last period, as a mean over the first `POWER_ROWS` rows."""
     rings, circuit = bench.equations, bench.design.circuit
     nets = list(rings.node_of)[: rings.nodes]
@@ -28,7 +28,7 @@ def power(bench: Bench, drive: np.ndarray) -> float:
     return float(np.mean([watts(volts[:, : len(drive)]) for volts in last]))
 
 
-def _in_stages(bench: Bench, volts: np.ndarray) -> np.ndarray:
+def _in_stages(bench: PhaseBench, volts: np.ndarray) -> np.ndarray:
     rings, kit = bench.equations, bench.design.kit
     gates = volts[rings.gates]
     if kit.ring and (inverter := kit.ring.behavioural):
