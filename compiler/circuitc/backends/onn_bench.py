@@ -17,12 +17,10 @@ from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.rendering import render
 from circuitc.sim import ngspice
 from circuitc.sim.onn import PhaseBench
-from circuitc.sim.onn.bench import POWER_UPS
-from circuitc.sim.onn.lanes import LANES, on_all_cores
+from circuitc.sim.onn.lanes import on_all_cores
 
 _STEPS_PER_PERIOD = 256
 """At half as many, ngspice runs a ring 0.09% slow, which moves a weakly held phase by degrees."""
-_FORMAT_1_STEPS = 128
 _SECONDS = 3600
 _RESULT = r"^(\w+) = (-?\d\.\d+e[-+]\d+)$"
 
@@ -34,12 +32,10 @@ def sampled_rows(design: Design, vectors: Vectors) -> np.ndarray:
 
 
 def testbench(design: Design, vectors: Vectors) -> str:
-    """The sampled rows take the power-ups in turn; format 1 gave each row a start of its own."""
+    """Each row starts from the first power-up, as those of vectors.csv do."""
     bench, rows = PhaseBench(design), sampled_rows(design, vectors)
-    start, steps = bench.power_ups[np.arange(len(rows)) % POWER_UPS], _STEPS_PER_PERIOD
-    if design.format == 1:
-        start, steps = np.array([bench.start(r)[:, r % LANES] for r in rows]), _FORMAT_1_STEPS
-    return _deck(bench, design.circuit, rows, vectors.inputs[rows], start, steps)
+    start = bench.power_ups[np.zeros_like(rows)]
+    return _deck(bench, design.circuit, rows, vectors.inputs[rows], start)
 
 
 def ngspice_phases(
@@ -54,7 +50,7 @@ def ngspice_phases(
 
     def run(job: tuple[int, int]) -> dict[str, str]:
         row, piece = job
-        deck = _deck(bench, pieces[piece], [row], drive[[row]], start[[row]], _STEPS_PER_PERIOD)
+        deck = _deck(bench, pieces[piece], [row], drive[[row]], start[[row]])
         printed = ngspice.run(deck, files[piece], _SECONDS)["stdout"]
         found = dict(re.findall(_RESULT, printed.decode(errors="replace"), re.MULTILINE))
         is_whole = float(found.get("periods", 0)) >= bench.oscillation.periods - 0.01
@@ -91,7 +87,6 @@ def _deck(
     rows: Iterable[int],
     drive: np.ndarray,
     start: np.ndarray,
-    steps_per_period: int,
 ) -> str:
     ports = {port.name for port in circuit.ports}
     meters = [port for port in bench.meters if port in ports]
@@ -114,7 +109,7 @@ def _deck(
         frequency=oscillation.frequency,
         periods=oscillation.periods,
         window=WINDOW,
-        step=1 / (oscillation.frequency * steps_per_period),
+        step=1 / (oscillation.frequency * _STEPS_PER_PERIOD),
     )
 
 

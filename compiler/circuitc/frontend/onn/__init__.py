@@ -14,6 +14,7 @@ from circuitc.frontend.onn.objective import Classify, Recall
 from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.problem import Problem, pose
 from circuitc.frontend.onn.training import Learner, Model, Stage, fit
+from circuitc.frontend.onn.validation import validation
 from circuitc.frontend.onn.weights import Weights
 from circuitc.frontend.threads import one_torch_thread
 from circuitc.middle.onn.lower import REFERENCE_PORT, input_ports, lower, output_ports
@@ -30,7 +31,8 @@ def synthesize(task: Task, kit: Kit, dataset: Dataset, progress: Progress, scrat
         learner = untrained(problem)
         for number, stage in enumerate(stages(problem)):
             fit(learner, stage, problem.train, task.seed, progress, scratch / f"{number}.npz")
-        return design_of(problem, learner)
+        design = design_of(problem, learner)
+    return design.model_copy(update={"training": {"validation": validation(problem, design)}})
 
 
 def untrained(problem: Problem) -> Learner:

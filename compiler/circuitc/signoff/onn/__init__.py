@@ -1,6 +1,5 @@
 """Electrical sign-off of an ONN: the circuit's equations measure it, and ngspice must agree."""
 
-import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -42,28 +41,26 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
             {"rings": judged("not solved", [f"netlist.sp: {error}"]), "ngspice": skipped}
         )
     reading = bench.measure(vectors.inputs)
-    written = _written(bench, vectors, reading)
+    # Format 1 ran each row once, from a start that its position chose, and its figures say so.
+    scored = bench.from_random_starts(vectors.inputs) if design.format == 1 else reading
+    written = _written(vectors, scored)
     confirm = partial(confirmed, bench, vectors, reading)
     with ThreadPoolExecutor(1) as beside:
         wired = beside.submit(confirm, extracted, "after_layout") if design.kit.geometry else None
-        figures = _interface(bench) | _timing(bench, vectors, reading)
+        figures = _interface(bench) | _timing(bench, vectors, scored)
         verdict = _power_ups(reading) | Verdict({"vectors": written}, figures)
-        verdict |= _scores(bench, vectors, reading)
+        verdict |= _scores(bench, vectors, scored)
         if bench.oscillation.patterns:
-            verdict |= Verdict({}, _recall(bench, vectors, reading))
+            verdict |= Verdict({}, _recall(bench, vectors, scored))
         verdict |= confirm(design.circuit, "ngspice")
     return verdict | wired.result() if wired else verdict
 
 
-def _written(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> Check:
+def _written(vectors: Vectors, reading: PhaseReading) -> Check:
     """The file holds the first power-up's phases, of which those that locked are reproducible."""
-    comparable = reading.locked[:, 0]
-    if bench.design.format == 1:
-        # These rows ran from the start of their position, which so counts as one more power-up.
-        reading = reading.with_runs(bench.from_random_starts(vectors.inputs))
-        comparable = reading.steady
-    ours, rows = np.where(comparable, reading.phases, np.nan), np.arange(len(vectors.labels))
-    return agreement(bench.design, rows, ours, reading.answers, vectors.outputs, "the file")
+    ours = np.where(reading.locked[:, 0], reading.phases, np.nan)
+    rows = np.arange(len(vectors.labels))
+    return agreement(reading.design, rows, ours, reading.answers, vectors.outputs, "the file")
 
 
 def _power_ups(reading: PhaseReading) -> Verdict:
@@ -119,18 +116,14 @@ def _timing(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> dict[
 
 
 def _scores(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> Verdict:
-    """The mean has a fresh print for every row; spread and yield need many rows on each print.
-
-    A row that depends on power-up in the nominal circuit is undecided on every print.
-    """
+    """The mean has a fresh print for every row; spread and yield need many rows on each print."""
     design, answers, unsure = bench.design, reading.answers, reading.depends_on_power_up
     if design.conditions == Conditions():
         exact = classification(design, vectors.labels, answers, answers[None], vectors.groups)
         return exact if design.require.yield_ else _without(exact, "yield")
     rows = len(vectors.labels)
-    rounds = math.ceil(_LEAST_PRINTS / rows)
-    fresh = bench.on_fresh_prints(np.tile(vectors.inputs, (rounds, 1))).answers.reshape(-1, rows)
-    scores = classification(design, vectors.labels, answers, np.where(unsure, -1, fresh))
+    fresh = bench.printed_answers(vectors.inputs, reading, _LEAST_PRINTS)
+    scores = classification(design, vectors.labels, answers, fresh)
     sample = evenly(rows, _YIELD_ROWS)
     prints = on_all_cores(
         partial(bench.on_one_print, vectors.inputs[sample]), range(_YIELD_INSTANCES)

@@ -1,5 +1,6 @@
 """A design on the bench: sine currents on its inputs, and a phase meter on its outputs."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,10 +61,6 @@ class PhaseReading:
         """The class that leads by the margin after every power-up, or -1 where none does."""
         return np.where(self.depends_on_power_up, -1, self._each_answer[0])
 
-    def with_runs(self, other: "PhaseReading") -> "PhaseReading":
-        """The same rows, with the other's power-ups after these."""
-        return _joined([self, other], len(self.runs), axis=1)
-
     @cached_property
     def _each_answer(self) -> np.ndarray:
         return np.array([decide(self.design, phases) for phases in self.runs.swapaxes(0, 1)])
@@ -116,6 +113,15 @@ class PhaseBench:
             return self._read(self._printed(LANES, (1, rows[0])), drive, rows)
 
         return _joined(on_all_cores(read, blocks(len(drive))), len(drive))
+
+    def printed_answers(self, drive: np.ndarray, nominal: PhaseReading, least: int) -> np.ndarray:
+        """Answers [round, row], each on a print of its own, in rounds that make `least` or more.
+
+        A row that depends on power-up in the nominal circuit is undecided on every print.
+        """
+        repeated = np.tile(drive, (math.ceil(least / len(drive)), 1))
+        answers = self.on_fresh_prints(repeated).answers.reshape(-1, len(drive))
+        return np.where(nominal.depends_on_power_up, -1, answers)
 
     def on_one_print(self, drive: np.ndarray, instance: int) -> PhaseReading:
         printed = self._printed(1, (2, instance))
@@ -175,7 +181,7 @@ def against_reference(phasors: np.ndarray) -> np.ndarray:
     return np.angle(phasors[..., 1:, :] * phasors[..., :1, :].conj())
 
 
-def _joined(readings: list[PhaseReading], rows: int, axis: int = 0) -> PhaseReading:
-    runs = np.concatenate([reading.runs for reading in readings], axis)
-    periods = np.concatenate([reading.periods_to_lock for reading in readings], axis)
+def _joined(readings: list[PhaseReading], rows: int) -> PhaseReading:
+    runs = np.concatenate([reading.runs for reading in readings])
+    periods = np.concatenate([reading.periods_to_lock for reading in readings])
     return PhaseReading(readings[0].design, runs[:rows], periods[:rows])
