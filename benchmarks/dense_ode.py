@@ -84,12 +84,12 @@ def fused_gradient(case, steps_per_period):
     def of_block(images):
         transient = Transient(numbers, case.phases[:, images], rings.probes(case.outputs))
         saved = []
-        by_phasors = np.zeros_like(transient.phasors(start[:, images], case.periods, saved))
-        by_phasors[1 - WINDOW :] = 1
-        return transient.gradient(saved, by_phasors).sum(axis=1)
+        grad_phasors = np.zeros_like(transient.phasors(start[:, images], case.periods, saved))
+        grad_phasors[1 - WINDOW :] = 1
+        return transient.gradient(saved, grad_phasors).sum(axis=1)
 
-    by_terms = sum(on_all_cores(of_block, blocks(case.phases.shape[1])))
-    return by_terms[: len(rings.conductance)] * rings.conductance
+    grad_terms = sum(on_all_cores(of_block, blocks(case.phases.shape[1])))
+    return grad_terms[: len(rings.conductance)] * rings.conductance
 
 
 def dense_gradient(case, steps_per_rc):

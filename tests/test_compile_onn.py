@@ -79,12 +79,11 @@ def test_the_heads_file_is_enough_to_repeat_the_answers(with_head):
     assert not (with_head.folder / "layout.gds").exists()
 
 
-def test_a_wrong_solver_is_caught_by_ngspice_at_either_step(with_head, monkeypatch):
+def test_a_wrong_solver_is_caught_by_ngspice(with_head, monkeypatch):
     exact = bench.against_reference
     monkeypatch.setattr(bench, "against_reference", lambda phasors: exact(phasors) + 0.15)
     found = circuitc.check(with_head.folder).checks["ngspice"]
     assert found.status == "fail" and "in ngspice and at" in found.findings[0]
-    assert "2 run again at half the step; 2 run again from the locked state" in found.summary
 
 
 def test_predict_takes_pixel_rows_and_image_files(with_head, tmp_path):

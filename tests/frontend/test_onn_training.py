@@ -55,7 +55,7 @@ def test_the_circuits_gradient_matches_finite_differences(pdk):
     problem = problem_for(pdk, architecture="memory", variation={"tolerance": 0})
     learner = untrained(problem)
     given = (problem.kit, problem.conditions, problem.response.frequency, problem.recipe)
-    model = CircuitModel(learner.weights.as_network(), *given, calm=False)
+    model = CircuitModel(learner.weights.as_network(), *given, clip=False)
     assert_gradient_matches_differences(learner, model, problem.train)
 
 

@@ -62,8 +62,8 @@ def stages(problem: Problem) -> list[Stage]:
 
     limits = (recipe.resistors or len(problem.network.sources), problem.most_input_rings)
     shape = problem.dataset.image_shape
-    training = (recipe.steps, recipe.batch, recipe.rate, shape)
-    tuning = (recipe.tuning_steps, recipe.tuning_batch, recipe.tuning_rate, shape)
+    training = (recipe.steps, recipe.batch, recipe.learning_rate, shape)
+    tuning = (recipe.tuning_steps, recipe.tuning_batch, recipe.tuning_learning_rate, shape)
     return [
         Stage("Training on phases", phases, *training, *limits),
         Stage("Tuning on the circuit", tuner, *tuning),

@@ -44,7 +44,7 @@ def build(
         return rings
 
     def layer(sources: np.ndarray, width: int) -> np.ndarray:
-        """Each ring hears every source, and has a clock as its bias."""
+        """Each ring is coupled to every source, and has a clock as its bias."""
         rings = add([CLOCK] * width)
         pairs.append(np.array(np.meshgrid(sources, rings)).reshape(2, -1))
         return rings

@@ -7,7 +7,7 @@ import torch
 
 from circuitc.circuit.oscillation import WINDOW
 from circuitc.circuit.parts import Resistor
-from circuitc.frontend.onn.calming import image_weights
+from circuitc.frontend.onn.clipping import clip_factors
 from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.recipe import Recipe
 from circuitc.middle.onn.lower import REFERENCE_PORT, ballast, input_ports, lower, output_ports
@@ -22,7 +22,7 @@ from circuitc.sim.variation import draw
 
 
 class CircuitModel:
-    """Output phases against the reference, with their gradient by conductances and drives."""
+    """Output phases against the reference, differentiable in conductances and drives."""
 
     def __init__(
         self,
@@ -31,10 +31,10 @@ class CircuitModel:
         conditions: Conditions,
         frequency: float,
         recipe: Recipe,
-        calm: bool = True,
+        clip: bool = True,
     ) -> None:
-        """Without `calm`, every image weighs the same and the gradient is exact."""
-        self.network, self.kit, self.recipe, self.calm = network, kit, recipe, calm
+        """Without `clip`, no image's gradient is clipped, so the gradient is exact."""
+        self.network, self.kit, self.recipe, self.clip = network, kit, recipe, clip
         circuit = lower(network, kit, "training")
         self.equations = equations(circuit, kit, conditions, input_ports(network))
         self.frequency = frequency
@@ -60,11 +60,11 @@ class CircuitModel:
         siemens[self.ballasts] = ballast(self.network, couplings)
         return siemens
 
-    def by_couplings(self, by_resistors: np.ndarray) -> np.ndarray:
+    def grad_couplings(self, grad_resistors: np.ndarray) -> np.ndarray:
         """A stronger coupling also takes conductance from the ballasts at its ends."""
         shares = [share for _, share in self.network.tapping.ballast]
-        by_load = by_resistors[self.ballasts].reshape(-1, len(shares)) @ shares
-        return by_resistors[self.couplings] - self.network.incidence().T @ by_load
+        grad_load = grad_resistors[self.ballasts].reshape(-1, len(shares)) @ shares
+        return grad_resistors[self.couplings] - self.network.incidence().T @ grad_load
 
     def transient(
         self, siemens: np.ndarray, amperes: np.ndarray, phases: np.ndarray, rng: np.random.Generator
@@ -103,34 +103,36 @@ class _Run(torch.autograd.Function):
     def forward(ctx: Any, conductance: torch.Tensor, drives: torch.Tensor, run: Any) -> Any:
         model, phases, rng = run
         siemens = model.all_resistors(conductance.detach().numpy())
-        luck = rng.spawn(phases.shape[1] // LANES)
-        # An answer that holds at any time from halfway on is one that has locked.
+        rngs = rng.spawn(phases.shape[1] // LANES)
+        # Reading at a random time from halfway on rewards rings that lock early.
         periods = rng.integers(max(model.recipe.periods // 2, WINDOW), model.recipe.periods + 1)
 
         def simulate(block: int) -> tuple[Transient, list[Checkpoint], np.ndarray]:
             lanes = phases[:, block * LANES : (block + 1) * LANES]
-            transient = model.transient(siemens, drives.detach().numpy(), lanes, luck[block])
-            start, checkpoints = random_start(model.equations, luck[block]), list[Checkpoint]()
+            transient = model.transient(siemens, drives.detach().numpy(), lanes, rngs[block])
+            start, checkpoints = random_start(model.equations, rngs[block]), list[Checkpoint]()
             kept = checkpoints if any(ctx.needs_input_grad) else None
             return transient, checkpoints, transient.phasors(start, periods, kept)
 
-        ctx.model, ctx.runs = model, on_all_cores(simulate, range(len(luck)))
+        ctx.model, ctx.runs = model, on_all_cores(simulate, range(len(rngs)))
         return torch.tensor(np.hstack([phasors[1 - WINDOW :].sum(0) for _, _, phasors in ctx.runs]))
 
     @staticmethod
-    def backward(ctx: Any, by_readout: Any) -> Any:
-        model, by_blocks = ctx.model, by_readout.resolve_conj().numpy()
+    def backward(ctx: Any, grad_readout: Any) -> Any:
+        model, grad_blocks = ctx.model, grad_readout.resolve_conj().numpy()
 
-        def carry_back(block: int) -> np.ndarray:
+        def backward_block(block: int) -> np.ndarray:
             transient, checkpoints, phasors = ctx.runs[block]
-            by_phasors = np.zeros_like(phasors)
-            by_phasors[1 - WINDOW :] = by_blocks[:, block * LANES : (block + 1) * LANES]
-            return transient.gradient(checkpoints, by_phasors)
+            grad_phasors = np.zeros_like(phasors)
+            grad_phasors[1 - WINDOW :] = grad_blocks[:, block * LANES : (block + 1) * LANES]
+            return transient.gradient(checkpoints, grad_phasors)
 
-        by_image = np.hstack(on_all_cores(carry_back, range(len(ctx.runs))))
+        grad_per_image = np.hstack(on_all_cores(backward_block, range(len(ctx.runs))))
         resistors = len(model.couplings)
-        shares = image_weights(by_blocks, by_image[:resistors]) if model.calm else 1
-        by_terms = (by_image * shares).sum(axis=1)
-        by_couplings = model.by_couplings(by_terms[:resistors])
-        by_drives = torch.tensor(by_terms[resistors + model.equations.nodes :]).float().view(-1, 2)
-        return torch.tensor(by_couplings).float(), torch.view_as_complex(by_drives), None
+        shares = clip_factors(grad_blocks, grad_per_image[:resistors]) if model.clip else 1
+        grad_terms = (grad_per_image * shares).sum(axis=1)
+        grad_couplings = model.grad_couplings(grad_terms[:resistors])
+        grad_drives = (
+            torch.tensor(grad_terms[resistors + model.equations.nodes :]).float().view(-1, 2)
+        )
+        return torch.tensor(grad_couplings).float(), torch.view_as_complex(grad_drives), None

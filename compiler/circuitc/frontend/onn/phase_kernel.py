@@ -1,10 +1,10 @@
 """The phase model stepped through time, and its exact adjoint.
 
-A ring is its phase. Each of its contacts shows a voltage, one phasor for each harmonic: the
+A ring's state is its phase. Each contact has a voltage, one phasor for each harmonic: the
 ring's own waveform, plus what the last step's current left there. Resistors turn voltages into
 currents, and currents move phases. Rows count through rings, then contacts, then harmonics.
 
-A ring's turn in one step is eased by the size of the pull on it, as a strongly driven ring's is.
+A ring's phase step is damped by the size of the pull on it, as in a strongly driven ring.
 That leaves the locked states where they are, and keeps steps of any length stable.
 """
 
@@ -45,7 +45,7 @@ class Path(NamedTuple):
     phases: np.ndarray
     currents: np.ndarray
     pulls: np.ndarray
-    """What the adjoint needs of the easing."""
+    """What the adjoint needs of the damping."""
 
 
 @vectorised
@@ -142,66 +142,76 @@ def advance(
                     torque += _dot(pull, current)
                     if h == 0:
                         along, across = along + _dot(pull, current), across + _cross(pull, current)
-            ease = 1 / sqrt(1 + along * along + across * across)
-            store(following, i, load(now, i) + ease * torque)
+            damping = 1 / sqrt(1 + along * along + across * across)
+            store(following, i, load(now, i) + damping * torque)
             kept = 3 * (step * len(now) + i)
-            store(pulls, kept, ease)
-            store(pulls, kept + 1, ease * ease * torque * along)
-            store(pulls, kept + 2, ease * ease * torque * across)
+            store(pulls, kept, damping)
+            store(pulls, kept + 1, damping * damping * torque * along)
+            store(pulls, kept + 2, damping * damping * torque * across)
 
 
 @vectorised
-def _flow_back(
-    links: Links, contact: int, shown: tuple[Phasor, Phasor], by_flows: np.ndarray, out: np.ndarray
+def _flow_backward(
+    links: Links,
+    contact: int,
+    shown: tuple[Phasor, Phasor],
+    grad_flows: np.ndarray,
+    out: np.ndarray,
 ) -> tuple[Phasor, Phasor]:
-    """The gradient by the volts that a contact shows. Adds that by its links to `out`."""
+    """The gradient with respect to a contact's volts. Adds that of its links to `out`."""
     starts, targets, conductance = links
     low = high = spread(0), spread(0)
     for at in range(starts[contact], starts[contact + 1]):
         far = targets[at] * ORDERS
-        by_low, by_high = _get(by_flows, far), _get(by_flows, far + 1)
-        low, high = _plus(low, conductance[at], by_low), _plus(high, conductance[at], by_high)
-        accumulate(out, at, _dot(by_low, shown[0]) + _dot(by_high, shown[1]))
+        grad_low, grad_high = _get(grad_flows, far), _get(grad_flows, far + 1)
+        low, high = _plus(low, conductance[at], grad_low), _plus(high, conductance[at], grad_high)
+        accumulate(out, at, _dot(grad_low, shown[0]) + _dot(grad_high, shown[1]))
     return low, high
 
 
 @stepper
-def retreat(
+def backward(
     ring: Ring,
     outward: Links,
     steps: int,
     path: Path,
     scratch: np.ndarray,
-    by_phase: np.ndarray,
-    by_forcing: np.ndarray,
-    by_outward: np.ndarray,
+    grad_phase: np.ndarray,
+    grad_forcing: np.ndarray,
+    grad_outward: np.ndarray,
 ) -> None:
-    """Carry a gradient by the last phases back to the forcing and the conductances."""
+    """Backpropagate from the last phases to the forcing and the conductances."""
     phases, currents, pulls = path
     harmonics, waveform, sensitivity, impedance = ring
-    rotors, by_flows, by_currents = scratch[0], scratch[1], scratch[2]
-    rings, contacts = len(by_phase), len(waveform)
+    rotors, grad_flows, grad_currents = scratch[0], scratch[1], scratch[2]
+    rings, contacts = len(grad_phase), len(waveform)
     for step in range(steps - 1, -1, -1):
         earlier, flowing = currents[step], currents[step + 1]
         for i in range(rings):
-            kept, by_now = 3 * (step * rings + i), load(by_phase, i)
-            by_next = by_now * load(pulls, kept)
-            by_along, by_across = by_next * load(pulls, kept + 1), by_next * load(pulls, kept + 2)
+            kept, grad_now = 3 * (step * rings + i), load(grad_phase, i)
+            grad_next = grad_now * load(pulls, kept)
+            grad_along, grad_across = (
+                grad_next * load(pulls, kept + 1),
+                grad_next * load(pulls, kept + 2),
+            )
             for h in range(ORDERS):
                 inlet = i * ORDERS + h
                 rotor = cos_sin(harmonics[h] * load(phases, step * rings + i))
                 _put(rotors, inlet, rotor)
                 for c in range(contacts):
                     row, pull = (i * contacts + c) * ORDERS + h, _times(sensitivity[c, h], rotor)
-                    by_now += by_next * harmonics[h] * _cross(pull, _get(flowing, row))
-                    by_flow = _plus(_get(by_currents, row), by_next, pull)
+                    grad_now += grad_next * harmonics[h] * _cross(pull, _get(flowing, row))
+                    grad_flow = _plus(_get(grad_currents, row), grad_next, pull)
                     if h == 0:
-                        by_flow = _plus(by_flow, 0 - by_along, pull)
-                        by_flow = by_flow[0] + by_across * pull[1], by_flow[1] - by_across * pull[0]
+                        grad_flow = _plus(grad_flow, 0 - grad_along, pull)
+                        grad_flow = (
+                            grad_flow[0] + grad_across * pull[1],
+                            grad_flow[1] - grad_across * pull[0],
+                        )
                     if c == 0:
-                        _put(by_forcing, inlet, _plus(_get(by_forcing, inlet), 1, by_flow))
-                    _put(by_flows, row, by_flow)
-            store(by_phase, i, by_now)
+                        _put(grad_forcing, inlet, _plus(_get(grad_forcing, inlet), 1, grad_flow))
+                    _put(grad_flows, row, grad_flow)
+            store(grad_phase, i, grad_now)
         for i in range(rings):
             turned = _get(rotors, i * ORDERS), _get(rotors, i * ORDERS + 1)
             for c in range(contacts):
@@ -210,8 +220,10 @@ def retreat(
                     _shown(ring, c, 0, turned[0], _get(earlier, row)),
                     _shown(ring, c, 1, turned[1], _get(earlier, row + 1)),
                 )
-                by_shown = _flow_back(outward, i * contacts + c, shown, by_flows, by_outward)
+                grad_shown = _flow_backward(
+                    outward, i * contacts + c, shown, grad_flows, grad_outward
+                )
                 for h in range(ORDERS):
                     own = _times(waveform[c, h], turned[h])
-                    accumulate(by_phase, i, harmonics[h] * _cross(own, by_shown[h]))
-                    _put(by_currents, row + h, _times(impedance[c, h].conjugate(), by_shown[h]))
+                    accumulate(grad_phase, i, harmonics[h] * _cross(own, grad_shown[h]))
+                    _put(grad_currents, row + h, _times(impedance[c, h].conjugate(), grad_shown[h]))

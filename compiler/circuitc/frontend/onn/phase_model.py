@@ -7,7 +7,7 @@ import torch
 from numpy import float32 as f32
 
 from circuitc.frontend.onn import phase_kernel
-from circuitc.frontend.onn.calming import image_weights
+from circuitc.frontend.onn.clipping import clip_factors
 from circuitc.frontend.onn.recipe import Recipe
 from circuitc.frontend.onn.response import HARMONICS, Response
 from circuitc.middle.onn.network import INLET, REFERENCE, Network
@@ -16,11 +16,11 @@ from circuitc.sim.onn.free import is_retuned
 from circuitc.sim.onn.lanes import LANES, empty, on_all_cores, row_starts, zeros
 
 _STEPS = 24
-"""Through the whole time, however long: the kernel eases each step."""
+"""For a run of any length; the kernel damps each step, which keeps it stable."""
 
 
 class PhaseModel:
-    """Output phases against the reference, with their gradient by conductances and drives."""
+    """Output phases against the reference, differentiable in conductances and drives."""
 
     def __init__(
         self, network: Network, response: Response, conditions: Conditions, recipe: Recipe
@@ -41,12 +41,12 @@ class PhaseModel:
         )
         # The volts that one ampere of drive adds to the inlet of a ring that has locked to it.
         pull = self.ring.sensitivity[0, 0]
-        self.swelling = complex(-1j * self.ring.impedance[0, 0] * pull / abs(pull))
+        self.inlet_rise = complex(-1j * self.ring.impedance[0, 0] * pull / abs(pull))
         self.outlets = np.argmax(network.taps[:, None] == contacts, axis=1)
 
-        # A ring that hears nothing but its drive locks at once, and needs no stepping.
-        heard = [network.targets, network.outputs] + [network.sources] * (not tapping.one_way)
-        moves = np.isin(np.arange(network.rings), np.concatenate(heard))
+        # A ring whose only input is its drive locks at once, and needs no stepping.
+        coupled = [network.targets, network.outputs] + [network.sources] * (not tapping.one_way)
+        moves = np.isin(np.arange(network.rings), np.concatenate(coupled))
         self.moving, self.slot = np.flatnonzero(moves), np.cumsum(moves) - 1
         self.steady = np.flatnonzero(~moves[network.sources])
         self._link(np.flatnonzero(moves[network.sources]), len(nodes))
@@ -54,7 +54,7 @@ class PhaseModel:
         self.spare_paths: list[phase_kernel.Path] = []
 
     def path(self) -> phase_kernel.Path:
-        """A used one if there is any: fresh memory costs as much as filling it does."""
+        """Buffers for one run. They are reused, since allocating takes as long as the run."""
         if self.spare_paths:
             return self.spare_paths.pop()
         times, rings = self.steps + 1, len(self.moving)
@@ -89,9 +89,9 @@ class PhaseModel:
         tolerance = self.conditions.tolerance
         conductance = conductance / _tensor(1 + tolerance * rng.uniform(-1, 1, len(conductance)))
         locked = self._locked(drives.detach().numpy(), phases, detuning)
-        # From anywhere at all, a ring would spend most of the few steps just turning round.
+        # Start near the locked phase: from a random one, a ring would need most of the steps.
         start = locked[self.moving] + rng.uniform(-1, 1, (len(self.moving), phases.shape[1]))
-        # An answer that holds at any time from halfway on is one that has locked.
+        # Reading at a random time from halfway on rewards rings that lock early.
         steps = rng.integers(self.steps // 2, self.steps + 1)
         final = _Settle.apply(
             conductance,
@@ -136,9 +136,9 @@ class PhaseModel:
             weights = (siemens.view(-1, outlets) @ waveform).view(len(moving), network.rings, 2)
             gains, angle = torch.view_as_complex(weights), _tensor(harmonic * locked)
             if harmonic == 1:
-                # No gradient by the drive: one that faded would no longer lock its ring at once.
-                swelling = self.swelling * drives.detach().abs()
-                gains = gains + siemens[::outlets].view_as(gains) * swelling
+                # Detached: training would weaken the drive until it no longer locks its ring.
+                inlet_rise = self.inlet_rise * drives.detach().abs()
+                gains = gains + siemens[::outlets].view_as(gains) * inlet_rise
             currents = gains @ torch.complex(angle.cos(), angle.sin())
             forcing[:, h] += torch.view_as_real(currents).transpose(1, 2)
         return forcing
@@ -187,23 +187,25 @@ class _Settle(torch.autograd.Function):
         return torch.tensor(np.hstack([path.phases[steps] for path in paths]))
 
     @staticmethod
-    def backward(ctx: Any, by_final: Any) -> Any:
+    def backward(ctx: Any, grad_final: Any) -> Any:
         model, siemens, steps, paths, forcing_rows = ctx.run
         links = model.outward.links(siemens)
 
-        def carry_back(block: int) -> tuple[np.ndarray, np.ndarray]:
-            by_phase = _block(by_final.numpy(), block * LANES)
-            by_forcing, by_links = zeros(*forcing_rows), zeros(len(links.others))
+        def backward_block(block: int) -> tuple[np.ndarray, np.ndarray]:
+            grad_phase = _block(grad_final.numpy(), block * LANES)
+            grad_forcing, grad_links = zeros(*forcing_rows), zeros(len(links.others))
             path, scratch = paths[block], zeros(3, *model.rows)
-            phase_kernel.retreat(
-                model.ring, links, steps, path, scratch, by_phase, by_forcing, by_links
+            phase_kernel.backward(
+                model.ring, links, steps, path, scratch, grad_phase, grad_forcing, grad_links
             )
-            return by_links, by_forcing
+            return grad_links, grad_forcing
 
-        by_links, by_forcing = zip(*on_all_cores(carry_back, range(len(paths))), strict=True)
+        grad_links, grad_forcing = zip(
+            *on_all_cores(backward_block, range(len(paths))), strict=True
+        )
         model.spare_paths += paths
-        by_forcings = np.concatenate(by_forcing, -1)
-        shares = image_weights(by_final.numpy(), by_forcings)
-        summed = sum(map(np.matmul, by_links, shares.reshape(-1, LANES)))
-        by_conductance = np.bincount(model.outward.resistors, summed, len(siemens))
-        return _tensor(by_conductance), torch.from_numpy(by_forcings * shares), None
+        grad_forcings = np.concatenate(grad_forcing, -1)
+        shares = clip_factors(grad_final.numpy(), grad_forcings)
+        summed = sum(map(np.matmul, grad_links, shares.reshape(-1, LANES)))
+        grad_conductance = np.bincount(model.outward.resistors, summed, len(siemens))
+        return _tensor(grad_conductance), torch.from_numpy(grad_forcings * shares), None

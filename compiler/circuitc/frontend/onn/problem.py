@@ -26,7 +26,7 @@ from circuitc.spec.units import pretty
 MAX_CANDIDATES = 150_000
 _RESISTORS_IF_FULL = 2000
 """Many more make ngspice's matrix dense, and a single image then takes hours."""
-_MOST_HASTE = 2.5
+_MAX_SPEEDUP = 2.5
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Problem:
         keys = {"steps", "tuning_steps", "hidden", "resistors"}
         recipe = RECIPES[self.architecture]
         pull = abs(self.response.sensitivity[INLET - 1, 0]) * self.ring.max_drive
-        given: dict[str, Any] = {"periods": round(recipe.periods / np.clip(pull, 1, _MOST_HASTE))}
+        given: dict[str, Any] = {"periods": round(recipe.periods / np.clip(pull, 1, _MAX_SPEEDUP))}
         if self._coupling == "full" and self.settings.rule == "trained":
             given["resistors"] = _RESISTORS_IF_FULL
         given |= self.settings.model_dump(include=keys, exclude_none=True)

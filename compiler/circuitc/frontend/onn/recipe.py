@@ -12,8 +12,8 @@ class Recipe:
     resistors: int | None = None
 
     first_drive: float = 0.5
-    """Of the kit's largest. The reference keeps it."""
-    first_sideways: float = 0.2
+    """The initial drive, as a share of the kit's largest. The reference's stays at this."""
+    first_lateral: float = 0.2
     """How strong the couplings among input rings start, against the others."""
     mistuning: float = 0.002
     """The least spread of frequencies that training assumes, even of ideal parts. It leaves fewer
@@ -21,12 +21,12 @@ class Recipe:
 
     steps: int = 2000
     batch: int = 64
-    rate: float = 0.15
+    learning_rate: float = 0.15
     """These three are for the phase model."""
 
     tuning_steps: int = 30
     tuning_batch: int = 32
-    tuning_rate: float = 0.01
+    tuning_learning_rate: float = 0.01
     """These three are for the circuit's own equations."""
     guided: bool = False
     """Whether tuning takes its gradient from the phase model, and not back through time."""
@@ -34,7 +34,9 @@ class Recipe:
 
 RECIPES = {
     # A memory's rings pull each other hard, which the phase model only roughly follows.
-    "memory": Recipe(periods=64, mistuning=0.005, steps=500, tuning_steps=150, tuning_rate=0.05),
+    "memory": Recipe(
+        periods=64, mistuning=0.005, steps=500, tuning_steps=150, tuning_learning_rate=0.05
+    ),
     "binary": Recipe(),
     "feedforward": Recipe(steps=4000, tuning_steps=100, guided=True),
     "winner_take_all": Recipe(taps=(3, 2, 6), periods=40, resistors=10_000, guided=True),
@@ -44,12 +46,12 @@ RECIPES = {
         hidden=128,
         resistors=16_000,
         first_drive=0.3,
-        first_sideways=1.0,
+        first_lateral=1.0,
         steps=20_000,
         batch=96,
         tuning_steps=150,
         tuning_batch=64,
-        tuning_rate=0.015,
+        tuning_learning_rate=0.015,
         guided=True,
     ),
     "layered": Recipe(
@@ -58,7 +60,7 @@ RECIPES = {
         resistors=20_000,
         steps=15_000,
         batch=128,
-        rate=0.1,
+        learning_rate=0.1,
         tuning_steps=100,
         tuning_batch=64,
         guided=True,

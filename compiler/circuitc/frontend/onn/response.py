@@ -118,7 +118,7 @@ def _rough_frequency(ring: Equations) -> float:
 
 
 def _phase_response(numbers: System, cycle: np.ndarray) -> np.ndarray:
-    """Radians gained for good, per volt of a kick to each node at each time of the cycle."""
+    """The lasting phase shift in radians, per volt of a kick to each node at each time."""
     ring = numbers.equations
     transient = Transient(numbers, np.zeros((0, LANES)), ring.probes([REFERENCE_PORT]))
     kick = _KICK * np.ptp(cycle)

@@ -1,4 +1,4 @@
-"""Gradient descent through a model of the network, in a form that survives a kill."""
+"""Gradient descent through a model of the network, with checkpoints to resume from."""
 
 import time
 from collections.abc import Callable
@@ -21,9 +21,9 @@ SECONDS_BETWEEN_SAVES = 10.0
 _RING_PRUNING = np.linspace(0.04, 0.2, 5)
 _RESISTOR_PRUNING = np.linspace(0.3, 0.7, 9)
 """When parts are dropped, as shares of a stage."""
-_DRIVE_RATE = 0.1
-_HEAD_RATE = 0.05
-"""These two are against the couplings' rate."""
+_DRIVE_LEARNING_RATE = 0.1
+_HEAD_LEARNING_RATE = 0.05
+"""These two are multiples of the couplings' learning rate."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Stage:
     model: Callable[[Network], Model]
     steps: int
     batch: int
-    rate: float
+    learning_rate: float
     image_shape: tuple[int, int] | None
     resistors: int | None = None
     input_rings: int | None = None
@@ -47,10 +47,11 @@ class Learner(nn.Module):
     def phases(self, model: Model, drive: np.ndarray, rng: np.random.Generator) -> torch.Tensor:
         """The outputs' phases, for rows of input phases."""
         weights, features = self.weights, self.weights.network.features
-        by_ring = np.where(features[:, None] >= 0, drive.T[features.clip(min=0)], 0)
+        ring_phases = np.where(features[:, None] >= 0, drive.T[features.clip(min=0)], 0)
         conductance = weights.conductance()
         return (
-            model(conductance, weights.drives(conductance), by_ring, rng) - weights.reference_phase
+            model(conductance, weights.drives(conductance), ring_phases, rng)
+            - weights.reference_phase
         )
 
     def loss(self, model: Model, rows: Rows, rng: np.random.Generator) -> torch.Tensor:
@@ -70,10 +71,10 @@ def fit(
 ) -> None:
     """Train in place, carrying on from the checkpoint if there is one.
 
-    Each step's luck depends on its number alone, so a resumed run ends where a whole one would.
+    Each step's rng is seeded by its number, so a resumed run ends where a whole one would.
     """
     weights = learner.weights
-    shares = (1, _DRIVE_RATE, _HEAD_RATE)
+    shares = (1, _DRIVE_LEARNING_RATE, _HEAD_LEARNING_RATE)
     groups = [
         [weights.strengths],
         [weights.amplitudes, weights.biases, weights.reference_phase],
@@ -91,13 +92,13 @@ def fit(
             weights.prune(resistors[step])
         if model is None or step in rings or step in resistors:
             model = stage.model(weights.as_network())
-        warmth = min(1, (step + 1) / 10) * (1 + np.cos(np.pi * step / stage.steps)) / 2
+        schedule = min(1, (step + 1) / 10) * (1 + np.cos(np.pi * step / stage.steps)) / 2
         for group, share in zip(optimizer.param_groups, shares, strict=True):
-            group["lr"] = stage.rate * share * warmth
+            group["lr"] = stage.learning_rate * share * schedule
         rng = np.random.default_rng([seed, stage.steps, step])
         optimizer.zero_grad()
         learner.loss(model, _batch(rows, stage, rng), rng).backward()
-        _equalize(learner)
+        _normalize_gradients(learner)
         optimizer.step()
         weights.project()
         if time.monotonic() - saved > SECONDS_BETWEEN_SAVES or step + 1 == stage.steps:
@@ -106,8 +107,8 @@ def fit(
         progress(stage.name, step + 1, stage.steps)
 
 
-def _equalize(learner: Learner) -> None:
-    """Let no batch outweigh another."""
+def _normalize_gradients(learner: Learner) -> None:
+    """Scale the gradient to unit norm, so that every batch counts the same."""
     gradients = [p.grad.nan_to_num_(0, 0, 0) for p in learner.parameters() if p.grad is not None]
     size = torch.stack([gradient.norm() for gradient in gradients]).norm()
     for gradient in gradients:

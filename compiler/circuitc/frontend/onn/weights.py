@@ -1,4 +1,4 @@
-"""What training changes, in a form that can only describe a circuit that works."""
+"""The trainable parameters, constrained so that they always describe a working circuit."""
 
 from dataclasses import replace
 
@@ -13,8 +13,8 @@ _FULL = 0.95
 """Of a node's load. The rest leaves a ballast that can be printed, and room for rounding."""
 _BIAS = 0.1
 """A clock's first pull, against that of all its ring's couplings in unison."""
-_SIDEWAYS_WORTH = 0.05
-"""Of a coupling among input rings, which the next layer hears only through one of many."""
+_LATERAL_WORTH = 0.05
+"""Pruning discounts a coupling among input rings, which reaches the next layer indirectly."""
 
 
 class Weights(nn.Module):
@@ -45,7 +45,7 @@ class Weights(nn.Module):
         self.bias_unit = _BIAS * abs(response.relay).max() / ring.inlet_load
         self.is_input = torch.tensor(is_input)
 
-        strengths = rng.exponential(np.where(is_input[network.targets], recipe.first_sideways, 1.0))
+        strengths = rng.exponential(np.where(is_input[network.targets], recipe.first_lateral, 1.0))
         self.strengths = nn.Parameter(torch.tensor(strengths).float())
         self.amplitudes = nn.Parameter(torch.full([network.rings], recipe.first_drive))
         # Across the axis, a bias makes a ring's phase a smooth step in the pull along it.
@@ -67,7 +67,7 @@ class Weights(nn.Module):
         wanted = np.where(network.taps == INLET, agreement, -agreement / others).clip(min=0)
         fullest = (network.incidence() @ wanted / network.loads).max()
         self.unit = torch.tensor(wanted / (fullest or 1)).float()
-        self.strengths = nn.Parameter(torch.tensor([self.recipe.first_sideways]))
+        self.strengths = nn.Parameter(torch.tensor([self.recipe.first_lateral]))
         self.alive &= self.unit > 0
         self.strongest = 1.0
 
@@ -101,11 +101,13 @@ class Weights(nn.Module):
 
     @torch.no_grad()
     def keep_inputs(self, most: int) -> None:
-        """Cut off all input rings but those that tell the outputs most."""
+        """Keep the input rings with the most coupling onward, weighted by their input's spread."""
         sources, targets = torch.tensor(np.array([self.network.sources, self.network.targets]))
         onward = self.conductance() * ~self.is_input[targets[self.alive]]
-        told = torch.zeros_like(self.spread).index_add(0, sources[self.alive], onward) * self.spread
-        ranking = told.where(self.is_input, -1).argsort(descending=True, stable=True)
+        importance = (
+            torch.zeros_like(self.spread).index_add(0, sources[self.alive], onward) * self.spread
+        )
+        ranking = importance.where(self.is_input, -1).argsort(descending=True, stable=True)
         kept = (~self.is_input).index_fill(0, ranking[:most], True)
         self.alive &= kept[sources] & kept[targets]
 
@@ -113,8 +115,8 @@ class Weights(nn.Module):
     def prune(self, most: int) -> None:
         """Keep the strongest couplings, and none that is too weak to print."""
         siemens = self.conductance()
-        is_sideways = self.is_input[self.network.targets][self.alive]
-        worth = siemens * torch.where(is_sideways, _SIDEWAYS_WORTH, 1)
+        is_lateral = self.is_input[self.network.targets][self.alive]
+        worth = siemens * torch.where(is_lateral, _LATERAL_WORTH, 1)
         strongest = worth.argsort(descending=True, stable=True)[:most]
         kept = self.alive.nonzero()[strongest[siemens[strongest] * self.ring.coupling[1] >= 0.5], 0]
         self.alive[:] = False

@@ -11,7 +11,7 @@ from PIL import Image
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.publish.page.charts import Chart
-from circuitc.sim.onn import PhaseBench, decide
+from circuitc.sim.onn import PhaseBench
 from circuitc.sim.onn.bench import against_reference
 from circuitc.sim.onn.readout import recalled
 
@@ -81,7 +81,8 @@ def examples(design: Design, vectors: Vectors) -> list[Example]:
         turns[vectors.labels == label] = np.arange(np.sum(vectors.labels == label))
     rows = np.lexsort((vectors.labels, turns))[:_MOST_IMAGES]
     found = []
-    for row, answer in zip(rows, decide(design, vectors.outputs[rows]), strict=True):
+    answers = PhaseBench(design).measure(vectors.inputs[rows]).answers
+    for row, answer in zip(rows, answers, strict=True):
         label = vectors.labels[row]
         images = {"input": _pixels(design, vectors.inputs[row])} if design.image_shape else {}
         if len(patterns):

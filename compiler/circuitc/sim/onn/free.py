@@ -1,4 +1,4 @@
-"""A ring left to itself."""
+"""Free-running rings: their frequency, and their state at power-up."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ from circuitc.sim.onn.lanes import LANES, Lanes, accumulate, load, spread, store
 
 NOW, LAST, BEFORE = 23 / 12, -16 / 12, 5 / 12
 GATHERED = 4
-"""Steps whose gradients by the matrix are summed in registers, before they go to memory."""
+"""Steps over which the gradient of the matrix is summed in registers, before it goes to memory."""
 
 
 class Stages(NamedTuple):
@@ -74,11 +74,11 @@ def _product(matrix: Matrix, row: int, vectors: np.ndarray) -> Lanes:
 
 
 @vectorised
-def _blended(rate: Lanes, owed: np.ndarray, node: int) -> Lanes:
-    """This step's share of the last three rates. `owed` keeps the shares of the next two."""
-    share = NOW * rate + load(owed, 2 * node)
-    store(owed, 2 * node, LAST * rate + load(owed, 2 * node + 1))
-    store(owed, 2 * node + 1, BEFORE * rate)
+def _blended(rate: Lanes, pending: np.ndarray, node: int) -> Lanes:
+    """This step's share of the last three rates. `pending` keeps the shares of the next two."""
+    share = NOW * rate + load(pending, 2 * node)
+    store(pending, 2 * node, LAST * rate + load(pending, 2 * node + 1))
+    store(pending, 2 * node + 1, BEFORE * rate)
     return share
 
 
@@ -88,11 +88,11 @@ def _transistors(stages: Stages, volts: np.ndarray, out: np.ndarray) -> None:
     gates, strength, _, threshold, softness, shape = stages
     for node in range(len(gates)):
         store(out[0], node, load(volts, gates[node]) - load(threshold, node))
-    rate, by_gate, by_drain = out[0].flat, out[1].flat, out[2].flat
+    rate, d_gate, d_drain = out[0].flat, out[1].flat, out[2].flat
     drain, scale, soft = volts.flat, strength.flat, softness.flat
     for i in range(len(gates) * LANES):
         current, gm, gds = drain_current(rate[i], drain[i], soft[i], shape)
-        rate[i], by_gate[i], by_drain[i] = scale[i] * current, scale[i] * gm, scale[i] * gds
+        rate[i], d_gate[i], d_drain[i] = scale[i] * current, scale[i] * gm, scale[i] * gds
 
 
 @stepper
@@ -102,7 +102,7 @@ def advance(
     sines: Sines,
     steps: tuple[int, int],
     history: np.ndarray,
-    owed: np.ndarray,
+    pending: np.ndarray,
     scratch: np.ndarray,
     probes: np.ndarray,
     trace: np.ndarray,
@@ -129,23 +129,23 @@ def advance(
             else:
                 rate = load(scratch, node)
             rate += _product(matrix, node, volts)
-            store(following, node, load(volts, node) + _blended(rate, owed, node))
+            store(following, node, load(volts, node) + _blended(rate, pending, node))
         for i in range(len(probes)):
             store(trace, (step - steps[0]) * len(probes) + i, load(following, probes[i]))
 
 
 class Adjoint(NamedTuple):
-    """A loss's gradients on their way back through time."""
+    """The state of backpropagation through time."""
 
-    by_volts: np.ndarray
-    owed: np.ndarray
-    by_rates: np.ndarray
+    grad_volts: np.ndarray
+    pending: np.ndarray
+    grad_rates: np.ndarray
     """Of up to `GATHERED` steps."""
-    by_values: np.ndarray
+    grad_values: np.ndarray
 
 
 @stepper
-def retreat(
+def backward(
     stages: Stages,
     matrix: Matrix,
     transposed: Matrix,
@@ -154,48 +154,48 @@ def retreat(
     adjoint: Adjoint,
     scratch: np.ndarray,
     probes: np.ndarray,
-    by_trace: np.ndarray,
+    grad_trace: np.ndarray,
 ) -> None:
-    """Undo `advance` for a loss, from its gradient by the trace."""
-    by_volts, owed, by_rates, _ = adjoint
+    """Backpropagate through `advance`, from a loss's gradient with respect to the trace."""
+    grad_volts, pending, grad_rates, _ = adjoint
     gates, strength, gain = stages[:3]
     nodes = len(gates)
     for step in range(steps[1] - 1, steps[0] - 1, -1):
-        volts, by_rate = history[step % len(history)], by_rates[step % GATHERED]
+        volts, grad_rate = history[step % len(history)], grad_rates[step % GATHERED]
         for i in range(len(probes)):
-            accumulate(by_volts, probes[i], load(by_trace, (step - steps[0]) * len(probes) + i))
+            accumulate(grad_volts, probes[i], load(grad_trace, (step - steps[0]) * len(probes) + i))
         for node in range(nodes):
-            store(by_rate, node, _blended(load(by_volts, node), owed, node))
+            store(grad_rate, node, _blended(load(grad_volts, node), pending, node))
         if not gain:
             _transistors(stages, volts, scratch)
         for node in range(nodes):
-            by_node = _product(transposed, node, by_rate)
+            grad_node = _product(transposed, node, grad_rate)
             if gain:
                 level = tanh(gain * load(volts, gates[node]))
                 slope = gain * _entry(strength, node) * (1 - level * level)
             else:
                 slope = load(scratch, nodes + node)
-                by_node += load(by_rate, node) * load(scratch, 2 * nodes + node)
-            accumulate(by_volts, node, by_node)
-            accumulate(by_volts, gates[node], load(by_rate, node) * slope)
+                grad_node += load(grad_rate, node) * load(scratch, 2 * nodes + node)
+            accumulate(grad_volts, node, grad_node)
+            accumulate(grad_volts, gates[node], load(grad_rate, node) * slope)
         if step % GATHERED == 0 or step == steps[0]:
             _gather(matrix, history, step - step % GATHERED, adjoint)
 
 
 @vectorised
 def _gather(matrix: Matrix, history: np.ndarray, first: int, adjoint: Adjoint) -> None:
-    """Move what four steps tell of the matrix's values from `by_rates` to `by_values`."""
+    """Add four steps' gradient with respect to the matrix to `grad_values`; clear `grad_rates`."""
     starts, columns, _ = matrix
-    by_rates, by_values = adjoint.by_rates, adjoint.by_values
-    nodes, length = by_rates.shape[1], len(history)
+    grad_rates, grad_values = adjoint.grad_rates, adjoint.grad_values
+    nodes, length = grad_rates.shape[1], len(history)
     v0, v1 = history[first % length], history[(first + 1) % length]
     v2, v3 = history[(first + 2) % length], history[(first + 3) % length]
     for node in range(nodes):
-        r0, r1 = load(by_rates, node), load(by_rates, nodes + node)
-        r2, r3 = load(by_rates, 2 * nodes + node), load(by_rates, 3 * nodes + node)
+        r0, r1 = load(grad_rates, node), load(grad_rates, nodes + node)
+        r2, r3 = load(grad_rates, 2 * nodes + node), load(grad_rates, 3 * nodes + node)
         for at in range(starts[node], starts[node + 1]):
             far = columns[at]
             early = r0 * load(v0, far) + r1 * load(v1, far)
-            accumulate(by_values, at, early + (r2 * load(v2, far) + r3 * load(v3, far)))
+            accumulate(grad_values, at, early + (r2 * load(v2, far) + r3 * load(v3, far)))
         for step in range(GATHERED):
-            store(by_rates, step * nodes + node, 0)
+            store(grad_rates, step * nodes + node, 0)

@@ -21,8 +21,8 @@ STEPS_PER_PERIOD = 128
 MAX_STEPS_PER_PERIOD = 5000
 _STABLE = 0.5
 """Adams-Bashforth of third order needs step · rate below 6/11."""
-_OFFBEAT = 0.382
-"""Keeps the steps out of time with the drive, or the rings would lock to the steps."""
+_STEP_OFFSET = 0.382
+"""A fraction added to the steps per period; with a whole number, rings lock to the time grid."""
 
 Checkpoint = tuple[np.ndarray, np.ndarray]
 
@@ -65,7 +65,7 @@ def system(
     frequency: float | np.ndarray,
     steps_per_period: int = STEPS_PER_PERIOD,
 ) -> System:
-    """Put in the values. There is one instance and frequency, or one for each lane."""
+    """The equations with the values of one instance and frequency, or of one for each lane."""
     farads, shunt, strength, steepest = _nodes(equations, instances)
     count = farads.shape[1]
     factors = np.vstack([instances.conductance.T, shunt, np.ones((2 * len(drives), count))])
@@ -75,7 +75,7 @@ def system(
     siemens = equations.stamps @ (terms[:, None] * factors)
     per_period = 1 / (farads * frequency)
     fastest = _fastest_rate(equations, siemens * per_period[equations.rows], steepest * per_period)
-    steps = max(steps_per_period, np.ceil(fastest / _STABLE)) + _OFFBEAT
+    steps = max(steps_per_period, np.ceil(fastest / _STABLE)) + _STEP_OFFSET
     if not steps <= MAX_STEPS_PER_PERIOD:
         raise NotRingsError("a node is far faster than the drive: its resistors are too small")
 
@@ -146,12 +146,14 @@ class Transient:
         self, start: np.ndarray, periods: int, checkpoints: list[Checkpoint] | None = None
     ) -> Iterator[np.ndarray]:
         """The probes' volts, period by period. Appends the state before each to `checkpoints`."""
-        history, owed = zeros(2, self._columns), zeros(len(start), 2)
+        history, pending = zeros(2, self._columns), zeros(len(start), 2)
         history[0, : len(start)] = start
         for period in range(periods):
             if checkpoints is not None:
-                checkpoints.append((history[self.system.steps(period)[0] % 2].copy(), owed.copy()))
-            yield self._advance(period, history, owed)
+                checkpoints.append(
+                    (history[self.system.steps(period)[0] % 2].copy(), pending.copy())
+                )
+            yield self._advance(period, history, pending)
 
     def last_period(self, start: np.ndarray, periods: int) -> np.ndarray:
         """The probes' volts through the last period, without keeping those before it."""
@@ -167,34 +169,34 @@ class Transient:
             phasors[period : period + 2] += parts[:2] + 1j * parts[2:]
         return phasors[1:-1].reshape(periods - 1, -1, LANES)
 
-    def gradient(self, checkpoints: list[Checkpoint], by_phasors: np.ndarray) -> np.ndarray:
-        """A loss's gradient by the terms in each lane, from its gradient by the phasors.
+    def gradient(self, checkpoints: list[Checkpoint], grad_phasors: np.ndarray) -> np.ndarray:
+        """Backpropagate a loss from the phasors to the terms, in each lane.
 
         It replays one period at a time from its checkpoint.
         """
-        system, periods = self.system, len(by_phasors) + 1
-        padded = np.pad(by_phasors.reshape(periods - 1, -1), ((1, 1), (0, 0)))
+        system, periods = self.system, len(grad_phasors) + 1
+        padded = np.pad(grad_phasors.reshape(periods - 1, -1), ((1, 1), (0, 0)))
         history = zeros(int(system.steps_per_period) + 2, self._columns)
         nodes, transposed = system.equations.nodes, system.transposed
         adjoint = kernel.Adjoint(
             zeros(nodes), zeros(nodes, 2), zeros(kernel.GATHERED, nodes), zeros(len(system.scale))
         )
-        for period, (volts, owed) in zip(range(periods)[::-1], checkpoints[::-1], strict=True):
+        for period, (volts, pending) in zip(range(periods)[::-1], checkpoints[::-1], strict=True):
             steps, pair = system.steps(period), padded[period : period + 2]
             history[steps[0] % len(history)] = volts
-            self._advance(period, history, owed.copy())
-            by_trace = self._windows(period).T @ np.vstack([pair.real, pair.imag]).astype(f32)
-            kernel.retreat(
+            self._advance(period, history, pending.copy())
+            grad_trace = self._windows(period).T @ np.vstack([pair.real, pair.imag]).astype(f32)
+            kernel.backward(
                 *(system.stages, system.matrix, transposed, steps, history, adjoint),
-                *(self._scratch, self.probes, by_trace),
+                *(self._scratch, self.probes, grad_trace),
             )
-        return system.equations.stamps.T @ (adjoint.by_values * system.scale) * system.factors
+        return system.equations.stamps.T @ (adjoint.grad_values * system.scale) * system.factors
 
-    def _advance(self, period: int, history: np.ndarray, owed: np.ndarray) -> np.ndarray:
+    def _advance(self, period: int, history: np.ndarray, pending: np.ndarray) -> np.ndarray:
         system, steps = self.system, self.system.steps(period)
         trace = np.empty((steps[1] - steps[0], len(self.probes), LANES), f32)
         kernel.advance(
-            *(system.stages, system.matrix, self._sines, steps, history, owed, self._scratch),
+            *(system.stages, system.matrix, self._sines, steps, history, pending, self._scratch),
             *(self.probes, trace),
         )
         return trace
