@@ -124,9 +124,9 @@ class Build:
             findings += read_netlist(_text(netlist), self.design)[1].findings[:3]
         oscillation, head = self.design.oscillation, self.folder / HEAD
         if oscillation and oscillation.head and head.exists():
-            from circuitc.signoff.folder import _check_head
+            from circuitc.signoff.folder import check_head
 
-            findings += _check_head(_text(head), self.design).findings
+            findings += check_head(_text(head), self.design).findings
         if findings:
             cause = f"{self.folder}: its files disagree about the circuit, so it gives no answer"
             raise InputError("\n  ".join([f"{cause}; undo the edit or compile again", *findings]))

@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris
 
 import circuitc
 from commands import circuitc_command, edit
+from rewrites import resave
 
 FRAME = load_iris(as_frame=True).data
 STORED = Path(__file__).parents[1] / "stored/format_1"
@@ -50,14 +51,14 @@ def test_another_damaged_file_is_named_and_has_not_passed(build_copy, rows, name
     assert status == 0 and f"{name} changed after sign-off" in output
 
 
-def test_line_endings_and_comments_are_no_edit(iris_build, build_copy, rows):
+def test_line_endings_and_a_layout_saved_again_are_no_edit(iris_build, build_copy, rows):
     for path in build_copy.iterdir():
         if path.suffix in (".sp", ".csv", ".json", ".html"):
             path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     expected = circuitc_command("predict", iris_build.folder, rows)
     assert circuitc_command("predict", build_copy, rows) == expected
-    edit(build_copy / "netlist.sp", r"^R1 ", "* looked at\nR1 ")
-    assert circuitc.load(build_copy).passed
+    resave(saved := Path(shutil.copytree(iris_build.folder, build_copy.with_name("saved"))))
+    assert circuitc.load(saved).passed
 
 
 def test_rows_in_another_unit_are_undecided(iris_build):

@@ -94,7 +94,7 @@ def _measure(folder: Path, design: Design) -> Measured:
         "outputs": check_outputs(design),
     }
     if design.oscillation and design.oscillation.head:
-        checks["head"] = _check_head(_text(folder / HEAD), design)
+        checks["head"] = check_head(_text(folder / HEAD), design)
     verdict = Verdict(checks) | drawn.verdict
     if checks["connections"].findings or not _same_kinds(circuit, design.circuit):
         return Measured(design, verdict | _skipped("ngspice", cause="netlist"))
@@ -124,7 +124,7 @@ def _check_baseline(earlier: Measured, build: Measured) -> Check:
     return judged("task, test rows, rules, accuracy, power and area compared", findings)
 
 
-def _check_head(text: str, design: Design) -> Check:
+def check_head(text: str, design: Design) -> Check:
     try:
         is_same = json.loads(text) == json.loads(head_json(design))
     except (ValueError, RecursionError):

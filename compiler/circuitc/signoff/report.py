@@ -109,6 +109,8 @@ def _figure_findings(
     # A figure that needs ngspice is compared only if both machines had it.
     both = (*statuses.items(), *((name, check.status) for name, check in verdict.checks.items()))
     unknown = tuple(name for name, status in both if status == "skipped")
+    if design.format == 1 and design.oscillation:  # It ran ngspice from other power-ups.
+        unknown += ("ngspice", "after_layout")
     comparison = _Comparison(design, measured.get("rows", {}).get("test", 1), unknown)
     sides = ({key: side[key] for key in sorted(keys) if key in side} for side in (stored, measured))
     return comparison.differences((), *sides)

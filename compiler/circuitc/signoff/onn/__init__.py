@@ -123,7 +123,7 @@ def _scores(bench: PhaseBench, vectors: Vectors, reading: PhaseReading) -> Verdi
         return exact if design.require.yield_ else _without(exact, "yield")
     rows = len(vectors.labels)
     fresh = bench.printed_answers(vectors.inputs, reading, _LEAST_PRINTS)
-    scores = classification(design, vectors.labels, answers, fresh)
+    scores = classification(design, vectors.labels, answers, fresh, vectors.groups)
     sample = evenly(rows, _YIELD_ROWS)
     prints = on_all_cores(
         partial(bench.on_one_print, vectors.inputs[sample]), range(_YIELD_INSTANCES)
