@@ -60,7 +60,7 @@ def test_the_circuits_gradient_matches_finite_differences(pdk):
 
 
 def test_the_phase_models_gradient_matches_finite_differences(monkeypatch):
-    monkeypatch.setattr(phase_model, "image_weights", lambda *_: np.ones(LANES, np.float32))
+    monkeypatch.setattr(phase_model, "clip_factors", lambda *_: np.ones(LANES, np.float32))
     problem = problem_for(architecture="memory")
     learner = untrained(problem)
     model = stages(problem)[0].model(learner.weights.as_network())

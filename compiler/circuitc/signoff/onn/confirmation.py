@@ -39,7 +39,7 @@ def confirmed(
 
 def _runs(reading: PhaseReading, rows: np.ndarray, is_wired: bool) -> tuple[np.ndarray, np.ndarray]:
     """The row and the power-up of each run. The rows take the power-ups in turn."""
-    comparable = reading.steady.any(axis=1)
+    comparable = reading.steady.sum(axis=1) > 0
     if comparable.any() and not comparable[rows].any():
         rows = np.append(rows, comparable.argmax())
     power_ups = np.arange(len(rows)) % POWER_UPS
