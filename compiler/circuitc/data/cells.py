@@ -84,7 +84,8 @@ def encode(column: pd.Series, known: Sequence[str]) -> np.ndarray:
 
 def vocabulary(column: pd.Series) -> tuple[tuple[str, ...], dict[str, str]]:
     """A column's distinct names in natural order, and what each slip of spelling stands for."""
-    counts = as_text(column)[~is_missing(column)].value_counts()
+    counts = as_text(column).value_counts()
+    counts = counts[~is_missing(counts.index.to_series())]
     usual: dict[str, str] = {}
     names, slips = [], {}
     for word, count in counts.items():

@@ -32,6 +32,7 @@ from circuitc.spec.units import counted
 MAX_CATEGORIES = 32
 # With fewer rows than this, a measurement may well be in order, or all different, by chance.
 _ENOUGH_ROWS = 12
+_ENOUGH_STEPS = 50_000
 _FEW_LEVELS = 10
 
 # The widest first, since one subject has several sessions.
@@ -174,7 +175,7 @@ def _text_role(name: str, column: pd.Series) -> Role | Doubt:
 
 
 def _number_role(name: str, values: np.ndarray, unnamed: bool, row_names: bool) -> Role | Doubt:
-    words, steps = set(_words(name)), np.diff(values)
+    words, steps = set(_words(name)), np.diff(values[:_ENOUGH_STEPS])
     if re.fullmatch(_CLOCK_NAME, name):
         return Role.CLOCK
     whole = bool((values == np.rint(values)).all())
@@ -264,14 +265,15 @@ def find_classes(table: Table, label: str, task: Task) -> tuple[tuple[str, ...],
 
 def _require_plain_classes(column: pd.Series, classes: Sequence[str], task: Task) -> None:
     """Stop where rows of statistics would become classes, or most rows would be left out."""
-    if 2 * (unlabelled := is_missing(column).sum()) > len(column):
+    counts = as_text(column).value_counts()
+    if 2 * (unlabelled := counts[is_missing(counts.index.to_series())].sum()) > len(column):
         problem = (
             f"{unlabelled:,} of {len(column):,} rows have no label, as when it is written only "
             "where it changes; fill it in, or list data.classes to leave those rows out"
         )
         raise task.error("data.label", problem)
     named = [name for name in classes if re.fullmatch(f"(?i)(.+ )?{STATISTIC}", name)]
-    if rare := [name for name in named if (column == name).sum() <= len(classes)]:
+    if rare := [name for name in named if counts[name] <= len(classes)]:
         problem = (
             f"rows labelled {listed(rare)} may be statistics; list the classes in data.classes"
         )
@@ -301,7 +303,8 @@ def classify_rows(
     """
     column = table.column(label)
     labels = encode(column, classes)
-    unlabelled = (labels < 0) & is_missing(column)
+    unlabelled = labels < 0
+    unlabelled[labels < 0] = is_missing(column[labels < 0])
     others = (labels < 0) & ~unlabelled
     if others.any() and not chosen:
         cause = f"class {as_text(column).iloc[others.argmax()]!r} is not among the training rows"

@@ -65,7 +65,8 @@ class Pads:
                 continue
             if name not in codes:
                 codes[name] = encode(table.column(name), self.categories[name])
-                absent = is_missing(table.column(name))
+                absent = codes[name] < 0
+                absent[codes[name] < 0] = is_missing(table.column(name)[absent])
                 missing[name] = int(absent.sum())
                 if (new := (codes[name] < 0) & ~absent).any():
                     text = as_text(table.column(name)).iloc[new.argmax()]

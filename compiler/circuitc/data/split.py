@@ -107,7 +107,8 @@ def stratified_split(
     if most and shares.sum() > most:
         shares = shares * most // shares.sum()
     # A group of more than half its class goes last, and so to training.
-    queue = np.lexsort((ranks[first], 2 * sizes > np.bincount(strata, sizes)[strata]))
+    huge = 2 * sizes > np.bincount(strata, sizes)[strata]
+    queue = np.argsort(ranks[first] + huge * len(labels))
     roles = np.full(len(sizes), len(held_out))
     for stratum in np.flatnonzero(shares):
         left = queue[strata[queue] == stratum]
@@ -139,7 +140,7 @@ def _split_in_time(
 def _with_every_class(masks: Masks, labels: np.ndarray, groups: np.ndarray) -> Masks:
     """A class that only held-out groups have takes one of them into training."""
     train = masks["train"].copy()
-    for label in np.setdiff1d(labels, labels[train]):
+    for label in np.flatnonzero(np.bincount(labels, train) < np.sign(np.bincount(labels))):
         if label not in labels[train]:
             train |= groups == groups[np.argmax(labels == label)]
     return {role: mask & ~train for role, mask in masks.items()} | {"train": train}
@@ -163,7 +164,7 @@ def find_ties(
             groups, times = runs, None
             notes.append(f"split by recording: each of {len(np.unique(runs)):,} stays whole")
     readings = [
-        as_text(table.column(name)).to_numpy() if values is None else values
+        pd.factorize(as_text(table.column(name)))[0] if values is None else values
         for name, values in columns.sensors.items()
     ]
     copies = find_copies(readings, strict=groups is not None or times is not None)
