@@ -1,5 +1,6 @@
 """A compiled design, as Python callers use it."""
 
+import codecs
 import hashlib
 import json
 import warnings
@@ -44,11 +45,7 @@ class Build:
     @cached_property
     def report(self) -> dict[str, Any]:
         """The content of report.json."""
-        with suppress(OSError, ValueError, RecursionError):
-            report = json.loads((self.folder / "report.json").read_bytes())
-            if isinstance(report, dict) and isinstance(report.get("files"), dict):
-                return report
-        raise InputError(f"{self.folder}: has no readable report.json; compile it again")
+        return _read_report(self.folder)
 
     @property
     def passed(self) -> bool:
@@ -56,10 +53,9 @@ class Build:
 
         If a file has changed since the compile, this signs the folder off again.
         """
-        statuses = set(self.report["checks"].values())
-        if not (self.report["passed"] and statuses <= {"pass", "n/a"}):
+        if _read_report(self.folder).get("passed") is not True:
             return False
-        if not self._changed_files():
+        if not _changed_files(self.folder):
             return True
         from circuitc.signoff.folder import check
 
@@ -105,7 +101,7 @@ class Build:
         """The outputs for each row, and its class or -1."""
         self._require_one_circuit()
         with suppress(InputError):
-            if changed := self._changed_files():
+            if changed := _changed_files(self.folder):
                 note = f"{self.folder}: {', '.join(changed)} changed after sign-off"
                 warnings.warn(f"{note}; run `circuitc check`", stacklevel=3)
         design, inputs = self.design, drive(self.design.inputs, values)
@@ -131,19 +127,35 @@ class Build:
             cause = f"{self.folder}: its files disagree about the circuit, so it gives no answer"
             raise InputError("\n  ".join([f"{cause}; undo the edit or compile again", *findings]))
 
-    def _changed_files(self) -> list[str]:
-        """Those that are not as they were signed off, line endings aside."""
 
-        def is_same(path: Path, digest: str) -> bool:
-            content = path.read_bytes() if path.is_file() else b""
-            spellings = (content, content.replace(b"\r\n", b"\n"))
-            return any(hashlib.sha256(spelling).hexdigest() == digest for spelling in spellings)
+def _read_report(folder: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError, RecursionError):
+        report = json.loads((folder / "report.json").read_bytes())
+        if isinstance(report, dict) and isinstance(report.get("files"), dict):
+            return report
+    raise InputError(f"{folder}: has no readable report.json; compile it again")
 
-        return [
-            name
-            for name, digest in self.report["files"].items()
-            if not is_same(self.folder / Path(name).name, digest)
-        ]
+
+def _changed_files(folder: Path) -> list[str]:
+    """Those that are not as they were signed off, but for line endings and a byte order mark."""
+    report = _read_report(folder)
+    paths = {name: folder / Path(name).name for name in report["files"]}
+    changed = [
+        name
+        for name, path in paths.items()
+        if not (path.is_file() and _has_digest(path.read_bytes(), report["files"][name]))
+    ]
+    # Since format 2, a report holds the digest of its other keys.
+    if report.get("format") != 1:
+        digest = report.pop("digest", "")
+        if not _has_digest(json.dumps(report, sort_keys=True).encode(), digest):
+            changed.append("report.json")
+    return changed
+
+
+def _has_digest(content: bytes, digest: str) -> bool:
+    plain = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return any(hashlib.sha256(spelling).hexdigest() == digest for spelling in (content, plain))
 
 
 def _text(path: Path) -> str:

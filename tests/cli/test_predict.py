@@ -11,7 +11,7 @@ from sklearn.datasets import load_iris
 
 import circuitc
 from commands import circuitc_command, edit
-from rewrites import resave
+from rewrites import editing, resave
 
 FRAME = load_iris(as_frame=True).data
 STORED = Path(__file__).parents[1] / "stored/format_1"
@@ -49,6 +49,12 @@ def test_another_damaged_file_is_named_and_has_not_passed(build_copy, rows, name
     assert not circuitc.load(build_copy).passed
     status, output = circuitc_command("predict", build_copy, rows)
     assert status == 0 and f"{name} changed after sign-off" in output
+
+
+def test_an_edited_report_has_not_passed(build_copy):
+    with editing(build_copy / "report.json") as report:
+        report["power_w"] /= 2
+    assert not circuitc.load(build_copy).passed
 
 
 def test_line_endings_and_a_layout_saved_again_are_no_edit(iris_build, build_copy, rows):
