@@ -48,7 +48,8 @@ def test_a_whole_build_of_format_1_passes_even_when_saved_again(folder, tmp_path
     [
         ("report.json", r'"mean": [\d.]+', '"mean": 0.999'),
         ("circuit.json", r'"gain": ', '"gain": -'),
-        ("vectors.csv", r"^.*,setosa\n", ""),
+        ("vectors.csv", r"(?s)(?<=\n)(.*?\n).*", r"\1"),
+        ("vectors.csv", r"(?s)(?<=\n).*", r"\g<0>\g<0>"),
         ("testbench.sp", r"(?s).*", "junk"),
     ],
 )

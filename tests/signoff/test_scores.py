@@ -43,6 +43,9 @@ def test_luck_on_a_few_subjects_is_not_skill(scored):
     subjects = np.repeat(np.arange(6), 50)
     labels, answers = subjects % 2, np.array([0, 1, 0, 1, 1, 0])[subjects]
     assert scored(labels, answers).passed and scored(labels, answers, subjects).failed
+    assert scored(labels, labels, subjects).passed
+    two = scored(labels[:100], labels[:100], subjects[:100]).checks["chance"]
+    assert "need more groups" in two.findings[0]
     batches = np.arange(300) % 3  # Each holds both classes, so none is right by luck as a whole.
     assert scored(labels, answers, batches).passed
 

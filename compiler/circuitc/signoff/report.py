@@ -17,29 +17,17 @@ REPORT, PAGE = "report.json", "report.html"
 AGREES = judged("report.json and the page hold the figures of these files", [])
 
 _NOT_MEASURED = {
-    "generator",
-    "notes",
-    "cells",
-    "files",
-    "digest",
-    "checks",
-    "check_details",
-    "passed",
-    "ready",
+    *("generator", "notes", "cells", "files", "digest"),
+    *("checks", "check_details", "passed", "ready"),
 }
 _DESCRIBED = {
-    "name",
-    "network",
-    "classes",
-    "inputs",
-    "outputs",
-    "conditions",
-    "require",
-    "training",
+    *("name", "network", "classes", "inputs", "outputs"),
+    *("conditions", "require", "training"),
 }
+_NEED_NGSPICE = ("ngspice", "after_layout")
 _KEPT_SINCE_FORMAT_1 = _DESCRIBED | {
     *("format", "kit", "supplies", "margin_v", "parts", "area_mm2", "power_w", "settling_s"),
-    *("accuracy", "recall", "yield"),
+    *("accuracy", "recall", "yield", "rows"),
 }
 """Other keys of format 1, such as `effects`, were measured in another way."""
 _RANKINGS = ("worst", "sensitivity", "power_by_part")
@@ -100,7 +88,7 @@ def _figure_findings(
     keys = (measured.keys() | stored.keys()) - _NOT_MEASURED
     if design.format == 1:
         keys &= _KEPT_SINCE_FORMAT_1
-        if "accuracy" in measured and "yield" not in measured:
+        if "yield" not in measured or design.require.accuracy == 0:  # It had a goal of zero.
             keys.discard("yield")
         if design.oscillation:  # It was timed from one power-up.
             keys.discard("settling_s")
@@ -108,10 +96,12 @@ def _figure_findings(
         keys &= measured.keys() - {"area_mm2"}
     # A figure that needs ngspice is compared only if both machines had it.
     both = (*statuses.items(), *((name, check.status) for name, check in verdict.checks.items()))
-    unknown = tuple(name for name, status in both if status == "skipped")
+    unknown = tuple(name for name, status in both if status == "skipped" and name in _NEED_NGSPICE)
     if design.format == 1 and design.oscillation:  # It ran ngspice from other power-ups.
-        unknown += ("ngspice", "after_layout")
-    comparison = _Comparison(design, measured.get("rows", {}).get("test", 1), unknown)
+        unknown = _NEED_NGSPICE
+    rows = measured.get("rows", {}).get("test", 1)
+    undecided = len(measured.get("power_ups", {}).get("undecided", ())) / rows
+    comparison = _Comparison(design, rows, undecided, unknown)
     sides = ({key: side[key] for key in sorted(keys) if key in side} for side in (stored, measured))
     return comparison.differences((), *sides)
 
@@ -160,6 +150,8 @@ def _file_findings(
 class _Comparison:
     design: Design
     rows: int
+    undecided: float
+    """The share of an ONN's rows that depend on power-up, which format 1 counted as answered."""
     unknown: tuple[str, ...]
 
     def differences(self, key: Key, stored: Any, measured: Any) -> Iterator[str]:
@@ -169,6 +161,8 @@ class _Comparison:
                 is_unknown = key in ((), ("accuracy",), ("rows",)) and name.startswith(self.unknown)
                 if not (is_newer or is_unknown):
                     yield from self.differences((*key, name), stored.get(name), measured.get(name))
+        elif key[0] == "power_ups" and isinstance(stored, list) and isinstance(measured, list):
+            yield from self.differences(key, len(stored) / self.rows, len(measured) / self.rows)
         elif (
             isinstance(stored, list) and isinstance(measured, list) and len(stored) == len(measured)
         ):
@@ -207,7 +201,7 @@ class _Comparison:
         """
         slack = 0.01 + 1 / self.rows if self.design.oscillation else 0.002
         if self.design.format == 1 and (self.design.oscillation or key[-1] != "nominal"):
-            slack += 0.05 if self.design.oscillation else 0.008
+            slack += 0.05 + self.undecided if self.design.oscillation else 0.008
         if key[0] == "recall":
             return slack * len(self.design.classes)
         if key[0] == "yield" and key[-1] != "accuracy":

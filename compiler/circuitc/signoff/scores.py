@@ -104,14 +104,16 @@ def _guessing(labels: np.ndarray, answers: np.ndarray, group_of: np.ndarray) -> 
     present, class_of, rows = np.unique(labels, return_inverse=True, return_counts=True)
     given = np.array([np.mean(answers == c) for c in present])
 
-    def variance(unit_of: np.ndarray) -> float:
+    def luck(unit_of: np.ndarray) -> float:
         earned = np.zeros((unit_of.max() + 1, len(present)))
         np.add.at(earned, (unit_of, class_of), 1 / (rows[class_of] * len(present)))
-        return float((earned**2 @ given - (earned @ given) ** 2).sum())
+        return _Z_ONE_SIDED * math.sqrt(abs((earned**2 @ given - (earned @ given) ** 2).sum()))
 
-    luck = _Z_ONE_SIDED * math.sqrt(max(variance(np.arange(len(labels))), variance(group_of), 0))
     chance = 1 / len(present)
-    return chance + min(luck, (1 - chance) / 2)
+    # A handful of rows may still pass. Two subjects may not: noise gets both right too often.
+    by_row = min(luck(np.arange(len(labels))), (1 - chance) / 2)
+    by_group = luck(group_of) if group_of.max() + 1 < len(labels) else 0
+    return min(chance + max(by_row, by_group), 1)
 
 
 def _check_chance(balanced: float, guessing: float, untested: list[str]) -> Check:
@@ -119,4 +121,5 @@ def _check_chance(balanced: float, guessing: float, untested: list[str]) -> Chec
     if untested:
         summary += f"; untested, with no test row: {', '.join(untested)}"
     beaten = balanced > guessing + 1e-9
-    return judged(summary, [] if beaten else [f"no better than chance: {summary}"])
+    remedy = "; the test rows need more groups or classes to show anything" * (guessing == 1)
+    return judged(summary, [] if beaten else [f"no better than chance: {summary}{remedy}"])
