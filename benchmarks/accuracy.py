@@ -17,7 +17,7 @@ import circuitc
 from circuitc.backends.pnn_bench import ngspice_outputs
 from circuitc.signoff.tables import read_vectors
 from circuitc.sim import pnn as sim
-from circuitc.sim.variation import draw
+from circuitc.sim.prints import draw
 from perturbed import perturbed_netlist
 from sets import folders, task_for
 from timing import print_header, print_row
@@ -39,7 +39,7 @@ def in_ngspice(design, vectors):
     prints = draw(design.circuit, design.kit, design.conditions, DRAWS, np.random.default_rng(1))
     decks = (perturbed_netlist(design.circuit, design.kit, prints, i) for i in range(DRAWS))
     theirs = np.array([ngspice_outputs(design, vectors.inputs, deck) for deck in decks])
-    ours = sim.bench(design).measure(vectors.inputs, prints).volts
+    ours = sim.bench(design).measure_prints(vectors.inputs, prints).volts
     return {
         "ngspice MC": sim.accuracy(design, theirs, vectors.labels),
         "built-in MC": sim.accuracy(design, ours, vectors.labels),

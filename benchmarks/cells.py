@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from circuitc.frontend.pnn import synthesize
-from circuitc.process.kit import load_kit
+from circuitc.kit import load_kit
 from circuitc.progress import silent
 from circuitc.spec.units import pretty
 from sets import folders, loaded, task_for

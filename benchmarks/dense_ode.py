@@ -13,17 +13,18 @@ from torchdiffeq import odeint
 
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import WINDOW
-from circuitc.circuit.parts import Block, Resistor
+from circuitc.compute.lanes import blocks
+from circuitc.compute.threads import on_all_cores
+from circuitc.devices import Inverter, Resistor
 from circuitc.frontend.onn import architectures
+from circuitc.frontend.onn.lower import input_ports, output_ports, unpruned
 from circuitc.frontend.onn.response import measure
-from circuitc.middle.onn.lower import input_ports, lower, output_ports
+from circuitc.kit import Kit, load_kit
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import Kit, load_kit
 from circuitc.sim.onn.equations import equations
 from circuitc.sim.onn.free import one_edge
-from circuitc.sim.onn.lanes import blocks, on_all_cores
 from circuitc.sim.onn.transient import STEPS_PER_PERIOD, Transient, system
-from circuitc.sim.variation import nominal
+from circuitc.sim.prints import nominal
 
 AMPERES = 0.75e-3
 POWER_UP = 40
@@ -73,7 +74,7 @@ def random_memory(side, coupling, images, periods, resistors=None):
     network = replace(network, conductance=fair * rng.uniform(0.05, 0.5, len(fair)))
     driven = input_ports(network)
     phases = rng.uniform(0, np.pi, (len(driven), images))
-    circuit = lower(network, kit, "memory")
+    circuit = unpruned(network, kit)
     return Case(kit, circuit, driven, output_ports(network), ring.frequency, periods, phases)
 
 
@@ -94,7 +95,7 @@ def fused_gradient(case, steps_per_period):
 
 def dense_gradient(case, steps_per_rc):
     inverter, resistors = case.kit.ring.behavioural, case.circuit.all(Resistor)
-    stages = case.circuit.all(Block)
+    stages = case.circuit.all(Inverter)
     node = {stage.nets[0]: at for at, stage in enumerate(stages)}
     gate_of = torch.eye(len(node))[:, [node[stage.nets[1]] for stage in stages]]
     pad_of = torch.eye(len(node))[[node[port] for port in case.driven]]

@@ -7,7 +7,6 @@ for pdk/egt/devices.yaml; the second judges the kit as it is on disk, on rows le
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +15,10 @@ from scipy.optimize import least_squares, minimize_scalar
 
 from circuitc.characterize.curves import transfer_curves
 from circuitc.characterize.tanh import fit_tanh, r_squared
-from circuitc.middle.pnn.topology import cell_topology
+from circuitc.circuit.draft import cell_alone
+from circuitc.compute.lanes import from_blocks, in_blocks
+from circuitc.kit import load_kit
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import load_kit
-from circuitc.sim import variation
 from circuitc.sim.bench import Bench
 
 VOLTS = np.linspace(-2, 2, 401)
@@ -38,18 +37,11 @@ def cadence_rows(data):
 
 
 def built_in_curves(kit, cell, sizings, volts):
-    """From the solver that training uses. The template's values are one, so factors are values."""
-    alone, _ = cell_topology(kit, cell)
-    prints = variation.draw(
-        alone.template, kit, Conditions(), len(sizings), np.random.default_rng(0)
-    )
-    sized = replace(
-        prints,
-        conductance=1 / sizings[:, alone.conductances],
-        width=sizings[:, alone.widths],
-        length=sizings[:, alone.widths + 1],
-    )
-    return Bench(alone.template, kit, Conditions()).measure(volts[:, None], sized).volts[:, :, 0]
+    """From the solver that training uses."""
+    bench = Bench(cell_alone(kit, cell).circuit, kit, Conditions())
+    equations = bench.equations(scale=bench.elements.scale(np.log(sizings)))
+    found = equations.solve(in_blocks(volts[:, None])[None, :, None], bench.outputs)
+    return from_blocks(found.volts[:, :, 0, 0].swapaxes(0, 1), len(volts)).T
 
 
 def fit_transistor(kit, sizings, shapes):

@@ -14,11 +14,11 @@ import numpy as np
 
 import circuitc
 from circuitc.backends.files import build_files
-from circuitc.circuit.parts import Resistor, Transistor
 from circuitc.circuit.vectors import Vectors
+from circuitc.devices import Resistor, Transistor
+from circuitc.kit import load_kit
 from circuitc.layout import lay_out
 from circuitc.process.area import circuit_area, resistor_area, transistor_area
-from circuitc.process.kit import load_kit
 from circuitc.sim import pnn as sim
 from timing import print_header, print_row
 

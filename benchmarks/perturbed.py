@@ -1,17 +1,18 @@
 """Writes one printed instance as a netlist, for ngspice to confirm the Monte Carlo."""
 
 from circuitc.backends.spice import netlist
-from circuitc.circuit.parts import Resistor, Transistor
+from circuitc.devices import Resistor, Transistor
 
 
 def perturbed_netlist(circuit, kit, prints, index):
     lines = [netlist(circuit.model_copy(update={"parts": ()}), kit).rpartition(".ends")[0]]
-    for part, factor in zip(circuit.all(Resistor), prints.conductance[index], strict=True):
+    for part, factor in zip(circuit.all(Resistor), prints["conductance"][index], strict=True):
         lines.append(f"{part.name} {' '.join(part.nets)} {part.ohms / factor:e}")
     for i, part in enumerate(circuit.all(Transistor)):
-        width = part.width * prints.width[index, i] * prints.current[index, i]
-        sizes = f"w={width:e} l={part.length * prints.length[index, i]:e}"
-        device = f"vth={prints.threshold[index, i]:e} soft={prints.softness[index, i]:e}"
+        own = {name: prints[name][index, i] for name in Transistor.coefficients}
+        sizes = f"w={part.width * own['strength']:e} l={part.length:e}"
+        device = f"vth={own['threshold']:e} soft={own['softness']:e}"
         lines.append(f"{part.name} {' '.join(part.nets)} egt {sizes} {device}")
-        lines.append(f"I{part.name} {' '.join(part.nets[1:])} {prints.leak[index, i]:e}")
+        if own["gate_leak"]:
+            lines.append(f"R{part.name} {part.gate} {part.source} {1 / own['gate_leak']:e}")
     return "\n".join([*lines, ".ends\n"])

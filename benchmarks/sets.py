@@ -22,7 +22,7 @@ def task_for(folder, conditions="paper", volts=False, network=None, **sections):
 def loaded(settings, folder=Path()):
     """The task, its kit and its rows."""
     from circuitc.data import load_dataset
-    from circuitc.process.kit import load_kit
+    from circuitc.kit import load_kit
     from circuitc.spec.document import Document
     from circuitc.spec.task import parse_task
 

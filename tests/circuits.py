@@ -3,9 +3,8 @@
 import numpy as np
 
 from circuitc.circuit.design import Design, Input, Output
-from circuitc.middle.pnn.lower import lower
-from circuitc.middle.pnn.passes import make_printable
-from circuitc.middle.pnn.topology import Network, topology
+from circuitc.frontend.pnn.topology import NamedCell, topology
+from circuitc.middle import make_printable
 from circuitc.process.conditions import Conditions
 from circuitc.spec.task import Requirements
 
@@ -13,15 +12,15 @@ from circuitc.spec.task import Requirements
 def random_network(kit, seed, hidden=(3,), activation="inverter", negation="inverter"):
     rng = np.random.default_rng(seed)
     inputs, outputs = [f"in_{i}" for i in range(3)], [f"out_{i}" for i in range(2)]
-    shape = topology(kit, inputs, hidden, outputs, kit.cells[activation], kit.cells[negation])
+    cells = kit.cells[activation], kit.cells[negation].as_negation(set(kit.rails))
+    shape = topology(kit, inputs, hidden, outputs, *map(NamedCell, (activation, negation), cells))
     least, most = shape.limits.T
     values = least * (most / least) ** rng.random(len(least))
     for layer in shape.layers:
         # Inverted hidden signals could latch at random values, so only inputs get them.
         negative = (rng.random(layer.positive.shape) < 0.5) & (layer is shape.layers[0])
-        values[layer.positive] *= ~negative
-        values[layer.negative] *= negative
-    return Network(shape, values)
+        values[np.where(negative, layer.positive, layer.negative)] = np.inf
+    return shape, values
 
 
 def design_of(circuit, kit, conditions=None):
@@ -46,5 +45,6 @@ def design_of(circuit, kit, conditions=None):
 
 
 def random_design(kit, seed, conditions=None, **shape):
-    network = make_printable(random_network(kit, seed, **shape), kit)
-    return design_of(lower(network, kit, "random"), kit, conditions)
+    network, values = random_network(kit, seed, **shape)
+    circuit = make_printable(network.draft(values), kit).model_copy(update={"name": "random"})
+    return design_of(circuit, kit, conditions)

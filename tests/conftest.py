@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import circuitc
-from circuitc.process.kit import load_kit
+from circuitc.kit import load_kit
 
 ROOT = Path(__file__).parent.parent
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from circuitc.data import load_dataset
-from circuitc.process.kit import load_kit
+from circuitc.kit import load_kit
 from circuitc.spec.document import Document
 from circuitc.spec.task import parse_task
 

@@ -13,7 +13,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import circuitc
-from circuitc.process.kit import kit_folder
+from circuitc.kit import kit_folder
 from commands import circuitc_command, edit
 
 CLASSES = ["=1+1", "a,b", "<script>"]
@@ -112,7 +112,7 @@ def test_a_missed_requirement_writes_the_report_and_takes_the_lab_package_away(t
 
 
 def test_a_design_whose_prints_mostly_miss_is_held_back_until_the_task_accepts_that(task):
-    task.write_text(TASK + "variation: {tolerance: 50%, threshold: 150 mV}\n")
+    task.write_text(TASK + "variation: {sensor_noise: 500 mV}\n")
     for command in (("compile", task, "-o", "out"), ("check", "out")):
         result = circuitc_command(*command)
         first = next(line for line in result.output.splitlines() if not line.endswith("..."))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from circuitc.process.kit import Kit
+from circuitc.kit import Kit
 from circuitc.spec.task import Task
 
 ROOT = Path(__file__).parent.parent

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import circuitc
-from circuitc.process.kit import load_kit
+from circuitc.kit import load_kit
 from circuitc.spec.task import load_task
 from commands import edit
 from rewrites import resave
@@ -25,10 +25,39 @@ def holds(opened, stored):
     return opened == stored
 
 
+def assert_migrated(opened, stored):
+    """Takes from `stored` what format 2 has in another shape, once it has found it there."""
+    for name, cell in stored["kit"]["cells"].items():
+        stages = cell.pop("stages")
+        for number, stage in enumerate(stages, 1):
+            suffix, parts = f"_{number}" * (len(stages) > 1), opened["kit"]["cells"][name]["parts"]
+            assert parts[f"load{suffix}"]["between"][0] == stage.pop("high")
+            low = parts.get(f"source_low{suffix}", {}).get("between") or [
+                parts[f"transistor{suffix}"]["source"]
+            ]
+            assert low[-1] == stage.pop("low")
+            assert holds(opened["kit"]["cells"][name]["larger"], stage.pop("larger"))
+            for key, ends in stage.items():
+                part, value = ("transistor", key) if key in ("width", "length") else (key, "ohms")
+                assert parts[part + suffix][value] == ends
+                mark = stored["kit"]["marks"].pop(f"cells.{name}.stages.{number - 1}.{key}")
+                assert opened["kit"]["marks"][f"cells.{name}.parts.{part}{suffix}.{value}"] == mark
+    for part in stored["circuit"]["parts"]:
+        part["kind"] = part.pop("model", part["kind"])
+    groups = {part["group"] for part in stored["circuit"]["parts"]}
+    assert {instance["name"] for instance in opened["circuit"]["instances"]} == groups
+
+
 @pytest.mark.parametrize("folder", STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
 def test_a_build_its_task_and_its_kit_open_and_still_pass(folder):
     design, task = circuitc.load(folder).design, load_task(folder.with_suffix(".yaml"))
-    assert holds(json.loads(design.to_json()), json.loads((folder / "circuit.json").read_bytes()))
+    opened, stored = (
+        json.loads(design.to_json()),
+        json.loads((folder / "circuit.json").read_bytes()),
+    )
+    if stored["format"] == 1:
+        assert_migrated(opened, stored)
+    assert holds(opened, stored)
     assert (task.name, task.require, task.layout) == (design.name, design.require, design.layout)
     if task.pdk == "kit":
         assert load_kit(task.pdk, task.folder) == design.kit

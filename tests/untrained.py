@@ -3,10 +3,9 @@
 import numpy as np
 
 from circuitc.circuit.design import Design
-from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Port, Resistor, Transistor
-from circuitc.circuit.shapes import draw_resistors
-from circuitc.process.printable import channel_sizes
+from circuitc.circuit.graph import Circuit, Instance, Port
+from circuitc.devices import Resistor, Transistor
+from circuitc.process.printable import channel_sizes, nearest
 
 
 def as_design(circuit, kit, network="pnn", **more):
@@ -29,7 +28,19 @@ def as_design(circuit, kit, network="pnn", **more):
     return Design(circuit=circuit, kit=kit, **fields | more)
 
 
-def printable(kit, name, ports, parts):
+def draw_resistor(kit, ohms, ink):
+    """The nearest value that an ink can draw, with its shape."""
+    return draw_resistors(kit, [ohms], ink)[0]
+
+
+def draw_resistors(kit, ohms, ink):
+    kit, span = kit.model_copy(update={"inks": {ink: kit.inks[ink]}}), kit.inks[ink].span
+    grid = Resistor.grid(kit, "ohms", span)
+    parts = [_resistor("a", "b", value) for value in grid[nearest(grid, ohms)]]
+    return [(part.ohms, part.shape) for part in Resistor.drawn(parts, kit, {"ohms": span})]
+
+
+def printable(kit, name, ports, parts, instances=()):
     """A circuit of these parts, numbered, with every value moved to one that can be drawn."""
     resistors = [part for part in parts if isinstance(part, Resistor)]
     drawn = {}
@@ -44,7 +55,7 @@ def printable(kit, name, ports, parts):
         else:
             sizes = {s: float(at[abs(at - getattr(part, s)).argmin()]) for s, at in sides.items()}
         finished.append(part.model_copy(update={"name": f"{part.name[0]}{number}", **sizes}))
-    return Circuit(name=name, ports=ports, parts=finished)
+    return Circuit(name=name, ports=ports, parts=finished, instances=instances)
 
 
 def _spread(rng, ends):
@@ -62,32 +73,28 @@ def _ports(kit, parts, inputs, outputs):
     return ports + [Port(name=n, kind="supply", volts=v) for n, v in kit.rails.items() if n in used]
 
 
-def _cell(rng, cell, signal, result, job):
-    parts = []
-    for index, stage in enumerate(cell.stages, 1):
-        drain = result if index == len(cell.stages) else f"{result}_d{index}"
-        gate = f"{result}_g{index}" if stage.gate_series else signal
-        source = f"{result}_s{index}" if stage.source_low else stage.low
-        wiring = {
-            "load": (stage.high, drain),
-            "source_low": (source, stage.low),
-            "source_high": (stage.high, source),
-            "gate_series": (signal, gate),
-            "gate_low": (gate, stage.low),
-        }
-        sizes = {slot: _spread(rng, ends) for slot, ends in stage.ranges.items()}
-        parts += [_resistor(*wiring[s], sizes[s], job, result) for s in sizes if s in wiring]
-        channel = {"width": sizes["width"], "length": sizes["length"]}
-        parts.append(
-            Transistor(name="X0", nets=(drain, gate, source), role=job, group=result, **channel)
+def _cell(rng, kit, cell, instance):
+    outer = {rail: rail for rail in kit.rails} | {"in": instance.input, "out": instance.name}
+    return [
+        slot.device(
+            name=f"{slot.device.letter}0",
+            nets=[outer.get(net, f"{instance.name}_{net}") for net in slot.wiring],
+            role=instance.role,
+            group=instance.name,
+            **{value: _spread(rng, ends) for value, ends in slot.ranges.items()},
         )
-        signal = drain
-    return parts
+        for slot in cell.parts.values()
+    ]
 
 
 def pnn(kit, sizes, cell="inverter", kept=1.0, seed=0, ohms=(1e5, 1e7)):
     """Crossbars of random weights, of which a share is kept."""
-    rng, parts = np.random.default_rng(seed), []
+    rng, parts, instances = np.random.default_rng(seed), [], []
+
+    def place(cell, signal, result, role):
+        instances.append(Instance(name=result, role=role, input=signal, outputs=[result]))
+        parts.extend(_cell(rng, kit, cell, instances[-1]))
+
     signals = inputs = [f"in_{i}" for i in range(sizes[0])]
     for depth, count in enumerate(sizes[1:], 1):
         last = depth == len(sizes) - 1
@@ -101,11 +108,11 @@ def pnn(kit, sizes, cell="inverter", kept=1.0, seed=0, ohms=(1e5, 1e7)):
                     signal = inverted.setdefault(signal, f"n_{signal}")
                 parts.append(_resistor(signal, column, _spread(rng, ohms), role, column))
             if not last:
-                parts += _cell(rng, kit.cells[cell], column, result, "activation")
+                place(kit.cells[cell], column, result, "activation")
         for signal, copy in inverted.items():
-            parts += _cell(rng, kit.cells[cell].inverting, signal, copy, "negation")
+            place(kit.cells[cell].as_negation(set(kit.rails)), signal, copy, "negation")
         signals = results
-    return printable(kit, "net", _ports(kit, parts, inputs, signals), parts)
+    return printable(kit, "net", _ports(kit, parts, inputs, signals), parts, instances)
 
 
 def rings(kit, side, full=False, seed=0):

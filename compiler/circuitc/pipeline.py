@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,9 @@ from circuitc.data import Dataset, load_dataset
 from circuitc.data.images import image_files
 from circuitc.data.loading import Given
 from circuitc.errors import CircuitcError, InputError
-from circuitc.frontend import rivals
+from circuitc.frontend import rivals, synthesize
+from circuitc.kit import Kit, kit_folder, load_kit
 from circuitc.layout import lay_out, require_copies
-from circuitc.process.kit import Kit, kit_folder, load_kit
 from circuitc.progress import Progress, silent
 from circuitc.publish.documents import with_documents
 from circuitc.publish.folder import earlier_design, publish, require_writable
@@ -53,8 +52,7 @@ def compile_task(
     if reused := bool(design):
         progress("Reusing the trained design", 1, 1)
     else:
-        frontend = import_module(f"circuitc.frontend.{task.network.type}")
-        design = frontend.synthesize(task, kit, dataset, progress, scratch / fingerprint[:16])
+        design = synthesize(task, kit, dataset, progress, scratch / fingerprint[:16]).printable()
     assert design
     design = _labelled(design, task, dataset, fingerprint)
     is_kept = _keep(design, unpublished)

@@ -5,18 +5,12 @@ from importlib.resources import files
 
 import jinja2
 
-from circuitc.spec.units import pretty
+from circuitc.spec.units import exponent, pretty
 
 
 def render(template: str, **values: object) -> str:
     """Fill a template. Those named *.html.j2 or *.svg.j2 escape what they are given."""
     return _environment().get_template(template).render(**values)
-
-
-def exponent(number: float) -> str:
-    """A number that SPICE cannot misread: 150000 is 1.5e5, never 150k."""
-    mantissa, power = f"{number:.9e}".split("e")
-    return f"{mantissa.rstrip('0').rstrip('.')}e{int(power)}"
 
 
 @cache

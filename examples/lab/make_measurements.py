@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from circuitc.kit import load_kit
 from circuitc.layout.coupons import coupons
-from circuitc.process.kit import load_kit
 
 TRANSISTOR = {
     "current": 36e-6,

@@ -1,6 +1,6 @@
 # Printed electrolyte-gated transistors with PEDOT:PSS resistors.
 # Every YAML file in this folder brings some sections of the kit; docs/kits.md lists the keys.
-format: 1
+format: 2
 name: egt
 description: >-
   n-type electrolyte-gated transistors and PEDOT:PSS resistors. The kit is fitted to published

@@ -1,6 +1,6 @@
 # The behavioural ring oscillator of Rudner, Porod and Csaba. It has no geometry, so a compile
 # gives a netlist and a bill of materials, and no layout.
-format: 1
+format: 2
 name: ideal_ring
 description: >-
   Seven behavioural inverters to a ring, at about 500 MHz, with ideal unity-gain buffers.

@@ -22,7 +22,7 @@ from hashlib import sha256
 from untrained import as_design, tangle
 from circuitc.backends.gds import gds
 from circuitc.layout import lay_out
-from circuitc.process.kit import load_kit
+from circuitc.kit import load_kit
 kit = load_kit("egt")
 design = as_design(tangle(kit, 120, 0), kit)
 print(sha256(gds(lay_out(design, design.layout))).hexdigest())

@@ -13,8 +13,8 @@ from circuitc.calibrate.resistors import fit_ink
 from circuitc.calibrate.spread import spread
 from circuitc.calibrate.transistor import fit_transistor, swing
 from circuitc.errors import InputError
-from circuitc.process.kit import kit_folder, load_kit
-from circuitc.process.printable import resistor_values
+from circuitc.kit import kit_folder, load_kit
+from circuitc.process.printable import printable_resistors
 from commands import circuitc_command
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lab"
@@ -140,9 +140,9 @@ def test_ranges_are_narrowed_to_what_the_measured_inks_draw(tmp_path, bars, fact
     measured = bars.assign(resistance=factor * bars.resistance + 2 * contact / bars.width)
     calibrate("egt", tmp_path / "lab", resistors=saved(measured, tmp_path))
     lab = load_kit(tmp_path / "lab")
-    (stage,) = lab.cells["divider"].stages
-    for ends in (lab.crossbar.resistance, stage.source_low, stage.source_high, stage.load):
-        drawn = resistor_values(lab, lab.ink_for(ends))
+    resistors = [lab.cells["divider"].parts[name] for name in ("source_low", "source_high", "load")]
+    for ends in (lab.crossbar.resistance, *(resistor.ohms for resistor in resistors)):
+        drawn = printable_resistors(lab, lab.ink_for(ends)).ohms
         assert drawn[0] <= ends[0] < ends[1] <= drawn[-1]
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from circuitc.characterize.curves import transfer_curves
 from circuitc.characterize.tanh import fit_tanh, r_squared
-from circuitc.process.kit import kit_folder, load_kit
-from circuitc.process.sizing import SizingSpace
-from circuitc.process.surrogate import Subject, load_surrogate
+from circuitc.kit import kit_folder, load_kit
+from circuitc.kit.sizing import SizingSpace
+from circuitc.kit.surrogate import Subject, load_surrogate
 from circuitc.sim import ngspice
 from commands import circuitc_command
 

@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from circuitc.circuit.design import load_design
-from circuitc.circuit.graph import Circuit
+from circuitc.circuit.graph import Circuit, Port
 from circuitc.circuit.names import design_name, port_names
-from circuitc.circuit.parts import Port, Resistor, Transistor
 from circuitc.circuit.verify import connection_faults, range_faults
+from circuitc.devices import Resistor, Transistor
 from circuitc.errors import InputError
-from circuits import random_design
 
 PORTS = (Port(name="vss", kind="supply", volts=0), Port(name="out", kind="output"))
 LOAD = Resistor(name="R1", nets=("out", "vss"), ohms=1e5)
@@ -60,8 +59,8 @@ def test_any_name_can_name_a_subcircuit(text):
     assert re.fullmatch(r"(?!egt$|gnd$)[a-z][a-z0-9_]{0,31}", design_name(text))
 
 
-def test_a_design_reloads_whole(kit, tmp_path):
-    design, path = random_design(kit, 0), tmp_path / "circuit.json"
+def test_a_design_reloads_whole(iris_build, tmp_path):
+    design, path = iris_build.design, tmp_path / "circuit.json"
     path.write_text(design.to_json(), encoding="utf-8")
     assert load_design(path) == design
     path.write_text(json.dumps(json.loads(design.to_json()) | {"format": 99}))

@@ -9,7 +9,8 @@ import pytest
 import circuitc
 from circuitc.backends.pnn_bench import ngspice_outputs
 from circuitc.backends.spice import netlist
-from circuitc.circuit.names import RESERVED_NETS, design_name, folder_name, port_names
+from circuitc.circuit.names import design_name, folder_name, port_names
+from circuitc.kit.validation import RESERVED_NETS
 from circuitc.sim import ngspice
 
 ROOT = Path(__file__).parents[2]

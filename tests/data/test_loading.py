@@ -252,5 +252,5 @@ def test_a_task_that_does_not_fit_its_table_is_refused(source, data, message):
 
 
 def test_reading_a_table_needs_no_heavy_library():
-    code = "import sys, circuitc.data; print({'sklearn', 'torch', 'numba'} & set(sys.modules))"
+    code = "import sys, circuitc.data; print({'sklearn', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

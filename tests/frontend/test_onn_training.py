@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from circuitc.circuit.design import columns_of, drive
 from circuitc.circuit.graph import MAX_PORTS
 from circuitc.circuit.verify import connection_faults, range_faults
+from circuitc.compute.lanes import LANES
 from circuitc.errors import InputError
-from circuitc.frontend.onn import design_of, phase_model, stages, synthesize, training, untrained
+from circuitc.frontend.onn import as_trained, phase_model, stages, synthesize, training, untrained
 from circuitc.frontend.onn.circuit_model import CircuitModel
+from circuitc.frontend.onn.lower import ballast
+from circuitc.frontend.onn.network import INLET
 from circuitc.frontend.onn.problem import pose
 from circuitc.frontend.onn.warping import warped
-from circuitc.middle.onn.lower import ballast
-from circuitc.middle.onn.network import INLET
 from circuitc.progress import silent
 from circuitc.sim import onn as sim
-from circuitc.sim.onn.lanes import LANES
 from circuitc.sim.onn.readout import wrapped
 from sets import loaded
 
@@ -31,7 +31,7 @@ def problem_for(pdk="ideal_ring", classes=(0, 1), resize=3, variation=None, **ne
 
 
 def trained(problem, scratch, progress=silent):
-    return synthesize(problem.task, problem.kit, problem.dataset, progress, scratch)
+    return synthesize(problem.task, problem.kit, problem.dataset, progress, scratch).printable()
 
 
 def assert_gradient_matches_differences(learner, model, rows):
@@ -81,7 +81,7 @@ def test_no_parameters_overload_a_ring_or_leave_the_printable_range(seed, size):
     network = learner.weights.as_network()
     assert (network.conductance >= 0).all() and (ballast(network, network.conductance) > 0).all()
     assert abs(network.drives).max() <= printed_problem().ring.max_drive * 1.0001
-    design = design_of(printed_problem(), learner)
+    design = as_trained(printed_problem(), learner).printable()
     assert not [*connection_faults(design.circuit), *range_faults(design.circuit, design.kit)]
 
 
@@ -104,7 +104,7 @@ def test_each_architecture_tells_three_digits_apart_on_the_circuit(architecture,
     answers = sim.decide(design, sim.respond(design, drive(design.inputs, values)))
     roles = [part.role for part in design.circuit.parts]
     assert np.mean(answers == rows.labels) > 0.85 and roles.count("coupling") <= 250
-    assert ("buffer" in roles) == (architecture == "layered")
+    assert ("buffer stage" in roles) == (architecture == "layered")
     assert bool(design.oscillation.head) == (architecture == "head")
 
 

@@ -12,7 +12,6 @@ from circuitc.data import load_dataset
 from circuitc.errors import InputError
 from circuitc.frontend.pnn import paper, pose
 from circuitc.frontend.pnn.paper.model import Tensors
-from circuitc.middle.pnn.lower import lower
 from circuitc.process.conditions import Conditions
 from circuitc.progress import silent
 from circuitc.sim.bench import Bench
@@ -71,11 +70,11 @@ def test_the_model_is_the_circuit_where_nothing_loads_a_cell(kit):
     parameters = Tensors.of([x + 0.2 * torch.randn(x.shape, generator=random) for x in start.flat])
     volts = torch.rand(4, 50, generator=random)
     believed = model.outputs(parameters, model.draw(1, 0, random), volts)[0, 0].T.numpy()
-    network = model.network(parameters)
-    for layer in network.topology.layers:
-        network.values[layer.columns] *= 1e-4
-    circuit = lower(network, kit, "unloaded", drawn=False)
-    found = Bench(circuit, kit, Conditions()).measure(volts.T.double().numpy()).volts[0]
+    values = model.values(parameters)
+    for layer in model.topology.layers:
+        values[layer.columns] *= 1e4
+    circuit = model.topology.draft(values).circuit
+    found = Bench(circuit, kit, Conditions()).measure(volts.T.double().numpy()).volts
     assert np.abs(found - believed).mean() < 0.04  # a tanh is that far from these curves
     assert np.corrcoef(found.ravel(), believed.ravel())[0, 1] > 0.95
 
@@ -90,9 +89,9 @@ def test_every_part_is_drawn_alone_within_the_tolerance(model):
 @pytest.mark.parametrize(("sharing", "distinct"), [("network", 1), ("layer", 2), ("neuron", 6)])
 def test_cells_are_shared_as_asked(kit, sharing, distinct):
     model, parameters, _ = trained(kit, sharing=sharing)
-    values = model.network(parameters).values
-    cells = [cell for layer in model.topology.layers for (cell,) in layer.activations]
-    assert len({tuple(values[list(cell.values())]) for cell in cells}) == distinct
+    values = model.values(parameters)
+    cells = [cell for layer in model.topology.layers for cell in layer.activations]
+    assert len({tuple(values[cell]) for cell in cells}) == distinct
 
 
 def test_only_learned_cells_move(kit):

@@ -1,50 +1,61 @@
 import numpy as np
 import pytest
-import torch
 from sklearn.datasets import load_iris
 
 import circuitc
-from circuitc.circuit.parts import Transistor
-from circuitc.frontend.pnn.solver import OperatingPoints, Trial
-from circuitc.sim import variation
-from circuitc.sim.bench import Bench
-from circuitc.sim.dc import LANES, Effort, in_blocks
+from circuitc.frontend.pnn import pose
+from circuitc.frontend.pnn.costs import Area
+from circuitc.frontend.pnn.model import Model
+from circuitc.sim.nodal import Effort
 from circuits import random_network
+from sets import loaded
 
 QUICK = {"type": "pnn", "hidden": [3], "steps": 150, "restarts": 2}
 IRIS = {"name": "iris", "data": {"source": "sklearn:iris"}, "network": QUICK}
 
 
 @pytest.mark.parametrize("cell", ["inverter", "ptanh", "divider"])
-def test_gradients_match_finite_differences(kit, cell):
-    rng = np.random.default_rng(0)
-    network = random_network(kit, 2, (2, 2), cell, cell)
-    shape = network.topology
-    bench = Bench(shape.template, kit, kit.variation.model_copy(update={"source_resistance": 1e4}))
-    prints = variation.draw(shape.template, kit, bench.conditions, LANES, rng)
-    by_lane = in_blocks(bench.factors(prints).T).astype(np.float32)
-    trial = Trial(shape, bench, by_lane, Effort(tolerance=3e-5), 0.0, bench.outputs)
-    sources = bench.sources(rng.random((1, LANES, 3)), bench.as_drawn.supply)
-    point = [
-        torch.tensor(x, dtype=torch.float32, requires_grad=True)
-        for x in (network.values[None], sources)
-    ]
+def test_gradients_match_finite_differences(cell):
+    network = QUICK | {"activation": cell, "negation": cell}
+    problem = pose(*loaded(IRIS | {"network": network, "variation": {"source_resistance": 1e4}}))
+    rng, rows = np.random.default_rng(0), problem.dataset.train
+    model = Model(problem, problem.topology((2, 2)), rng)
+    batch = model.feed.batch(rows, model.feed.picks(rows, 64), severity=1)
+    batch = batch._replace(factors=batch.factors.astype(float), features=batch.features / 4)
+    point, prices = model.parameters.start(1, rng), np.array([0.3])
 
-    def losses(values, sources):
-        volts, watts, _ = OperatingPoints.apply(values, sources, trial)
-        return volts.double().square().sum(), watts.double().log().sum()
+    def trained(rows):
+        networks = model.networks(rows, None)
+        trial = model.run(networks, batch, 0.05, Effort(tolerance=1e-6))
+        return trial.loss + prices * np.log(trial.watts), model.backward(
+            networks, batch, trial, prices
+        )
 
-    for which, loss in enumerate(losses(*point)):
-        gradients = torch.autograd.grad(loss, point, retain_graph=True)
-        for moved, gradient in enumerate(gradients):
+    def settling(rows):
+        costs, gradient = model.costs(model.networks(rows, None), np.array([[0, 1]]))
+        return np.log(costs[:, 1]), gradient
+
+    for objective in (trained, settling):
+        gradient = objective(point)[1]
+        for entries in (
+            slice(model.parameters.gains.start),
+            slice(model.parameters.gains.start, None),
+        ):
             # Along the gradient's signs, so that every entry adds to the slope and none can hide.
-            step = 1e-3 * gradient.sign() * (point[0].detach() if moved == 0 else 1)
-            ends = [
-                [x + sign * step if i == moved else x for i, x in enumerate(point)]
-                for sign in (1, -1)
-            ]
-            difference = (losses(*ends[0])[which] - losses(*ends[1])[which]).item() / 2
-            assert (gradient * step).sum().item() == pytest.approx(difference, rel=0.02)
+            step = np.zeros_like(point)
+            step[:, entries] = 1e-5 * np.sign(gradient[:, entries])
+            difference = (objective(point + step)[0] - objective(point - step)[0]) / 2
+            assert (gradient * step).sum() == pytest.approx(difference.item(), rel=0.02)
+
+
+def test_the_area_gradient_matches_finite_differences(kit):
+    shape, values = random_network(kit, 0, hidden=(3, 2))
+    area, present = Area(shape), np.isfinite(values)[None]
+    area._slopes[:] = 0  # training leaves out that a larger value is a larger part
+    logs = np.log(np.where(present, values, 1))
+    step = 1e-4 * np.sign(gradient := area(logs, present)[1])
+    difference = (area(logs + step, present)[0] - area(logs - step, present)[0]) / 2
+    assert (gradient * step).sum() == pytest.approx(difference.item(), rel=1e-3)
 
 
 def test_the_circuit_is_accurate_at_every_stage(iris_build):
@@ -82,7 +93,7 @@ def test_a_limit_steers_training(iris_build, tmp_path, limit, figure, unit, shar
 
 @pytest.mark.parametrize("cell", ["ptanh", "divider"])
 def test_the_other_cells_compile_and_sign_off(tmp_path, cell):
-    network = QUICK | {"activation": cell, "negation": cell}
+    network = {"type": "pnn", "hidden": [3], "activation": cell, "negation": cell}
     build = circuitc.compile(IRIS | {"network": network, "conditions": "paper"}, tmp_path)
     assert build.passed and build.report["accuracy"]["mean"] > 0.8
 
@@ -109,9 +120,7 @@ def test_balance_finds_a_rare_class_and_volts_stay_as_they_are(tmp_path):
 
 def test_two_hidden_layers(tmp_path):
     build = circuitc.compile(IRIS | {"network": QUICK | {"hidden": [3, 3], "steps": 300}}, tmp_path)
-    depths = {
-        part.group[:2] for part in build.design.circuit.all(Transistor) if part.role == "activation"
-    }
+    depths = {cell.name[:2] for cell in build.design.circuit.instances if cell.role == "activation"}
     assert build.passed and depths == {"h1", "h2"}
 
 

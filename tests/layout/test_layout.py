@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from artwork import written
-from circuitc.circuit.parts import Capacitor
+from circuitc.devices import Capacitor
 from circuitc.errors import InputError
 from circuitc.layout import lay_out, require_copies
 from circuitc.signoff.physical import sign_off

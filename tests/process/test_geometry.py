@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from circuitc.errors import InputError
-from circuitc.process.kit import kit_folder, load_kit
+from circuitc.kit import kit_folder, load_kit
 from circuitc.process.rules import rules_of
 
 

@@ -3,17 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from circuitc.circuit.shapes import draw_resistor
 from circuitc.errors import InputError
-from circuitc.process.printable import channel_sizes, resistor_values
-from untrained import coarser, with_geometry
+from circuitc.process.printable import channel_sizes, printable_resistors
+from untrained import coarser, draw_resistor, with_geometry
 
 
 @pytest.mark.parametrize("ink", ["high", "low"])
 @pytest.mark.parametrize("change", [lambda geometry: None, coarser])
 def test_values_cover_an_ink_in_steps_of_about_one_per_cent(kit, ink, change):
     kit = with_geometry(kit, change)
-    values = resistor_values(kit, ink)
+    values = printable_resistors(kit, ink).ohms
     least, most = kit.inks[ink].span
     assert least <= values[0] < 1.011 * least
     assert 0.999 * most < values[-1] <= most
@@ -27,7 +26,7 @@ def test_a_drawn_resistor_is_the_nearest_and_its_shape_gives_its_value(kit, want
     ohms, shape = draw_resistor(kit, wanted, "high")
     assert (
         abs(np.log(ohms / wanted))
-        <= abs(np.log(resistor_values(kit, "high") / wanted)).min() + 1e-12
+        <= abs(np.log(printable_resistors(kit, "high").ohms / wanted)).min() + 1e-12
     )
     corners = 2 * (shape.legs - 1)
     squares = shape.length / shape.width - corners + 0.56 * corners

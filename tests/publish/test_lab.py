@@ -28,7 +28,7 @@ from untrained import as_design, coarser, pnn, with_geometry
 def package(design):
     layout = lay_out(design, design.layout)
     inputs = np.random.default_rng(0).random((20, len(design.inputs)))
-    outputs = Bench(design.circuit, design.kit, design.conditions).measure(inputs).volts[0]
+    outputs = Bench(design.circuit, design.kit, design.conditions).measure(inputs).volts
     vectors = Vectors(inputs, outputs, outputs.argmax(axis=1))
     return lab_package(design, layout, vectors, {"power_w": 1e-4}, {"layout.gds": gds(layout)})
 
@@ -149,7 +149,7 @@ def test_the_bench_test_gives_the_circuits_own_volts(design, tmp_path):
     table = (tmp_path / "lab-sheet.md").read_text().split("## Bench test")[1]
     cells = dict(re.findall(r"^\| `(\w+)` \| ([^|]+) \|", table, re.MULTILINE))
     inputs = np.array([[float(cells[given.port]) for given in design.inputs]])
-    volts = Bench(design.circuit, design.kit, design.conditions).measure(inputs).volts[0, 0]
+    volts = Bench(design.circuit, design.kit, design.conditions).measure(inputs).volts[0]
     for output, solved in zip(design.outputs, volts, strict=True):
         stated, low, high = map(float, re.findall(r"[-\d.]+", cells[output.port]))
         assert stated == pytest.approx(solved, abs=0.002)

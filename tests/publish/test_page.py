@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selenium import webdriver
 
-from circuitc.circuit.parts import Resistor
+from circuitc.devices import Resistor
 from circuitc.publish.page import page
 from circuitc.publish.page.charts import yield_histogram
 from circuitc.publish.page.network import draw_network

@@ -155,7 +155,7 @@ def test_faults_effects_and_sensitivity_are_those_of_the_netlist(iris_build, bui
         (lambda design: design["outputs"].reverse(), "not the circuit's output ports"),
         (lambda design: design["classes"].pop(), "one for each class"),
         (lambda design: design["inputs"][0].update(feature="x"), "inputs.0.feature"),
-        (lambda design: design["kit"].pop("transistor"), "kit.transistor"),
+        (lambda design: design["kit"].pop("transistor"), "the kit has no transistor"),
         (lambda design: design["holdout"]["threshold"].update(column=9), "holdout"),
     ],
 )

@@ -36,7 +36,7 @@ class Package:
         circuit, layout = pnn(kit, (2, 2, 2), seed=seed), {"copies": copies}
         design = as_design(circuit, kit, conditions=kit.variation, margin=0.01, layout=layout)
         inputs = np.random.default_rng(0).random((20, len(design.inputs)))
-        outputs = Bench(circuit, kit, design.conditions).measure(inputs).volts[0]
+        outputs = Bench(circuit, kit, design.conditions).measure(inputs).volts
         self.design, self.vectors = design, Vectors(inputs, outputs, outputs.argmax(axis=1))
         self.folder, drawn = folder, lay_out(design, design.layout)
         self.files = build_files(design, self.vectors, drawn)

@@ -5,15 +5,16 @@ from hypothesis import strategies as st
 
 from circuitc.backends.pnn_bench import ngspice_outputs
 from circuitc.backends.spice import netlist
-from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Port, Resistor, Transistor
+from circuitc.circuit.graph import Circuit, Port
 from circuitc.circuit.vectors import Vectors
+from circuitc.devices import Resistor, Transistor
 from circuitc.process.conditions import Conditions
-from circuitc.sim import ngspice, variation
+from circuitc.sim import ngspice
 from circuitc.sim import pnn as sim
 from circuitc.sim.bench import Bench
 from circuitc.sim.pnn.probes import power_by_part
 from circuitc.sim.pnn.settling import settling_time
+from circuitc.sim.prints import draw
 from circuits import design_of, random_design
 from perturbed import perturbed_netlist
 
@@ -54,9 +55,9 @@ def test_ngspice_agrees_on_any_network(kit, seed, hidden, activation, negation):
 
 def test_a_printed_instance_agrees_with_its_perturbed_netlist(kit):
     design = random_design(kit, 3, kit.variation.model_copy(update={"gate_leak": 1e-8}))
-    prints = variation.draw(design.circuit, kit, design.conditions, 3, np.random.default_rng(0))
+    prints = draw(design.circuit, kit, design.conditions, 3, np.random.default_rng(0))
     volts = rows(design)
-    ours = sim.bench(design).measure(volts, prints).volts
+    ours = sim.bench(design).measure_prints(volts, prints).volts
     assert np.abs(ours - sim.respond(design, volts)).max() > 5e-3
     for index, outputs in enumerate(ours):
         theirs = ngspice_outputs(

@@ -4,16 +4,20 @@ import pytest
 from scipy.integrate import solve_ivp
 
 from circuitc.backends.spice import netlist
+from circuitc.compute.functions import cos_sin, tanh
+from circuitc.compute.lanes import LANES, load, store
+from circuitc.frontend.onn.lower import REFERENCE_PORT, unpruned
+from circuitc.frontend.onn.network import UNDRIVEN, Network, Tapping, uncoupled
 from circuitc.frontend.onn.response import measure
-from circuitc.middle.onn.lower import REFERENCE_PORT, lower
-from circuitc.middle.onn.network import UNDRIVEN, Tapping, uncoupled
+from circuitc.kit import load_kit
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import load_kit
 from circuitc.sim import ngspice
+from circuitc.sim.bench import Bench
+from circuitc.sim.nodal.schedule import transient
 from circuitc.sim.onn.equations import equations
-from circuitc.sim.onn.free import free_frequency
-from circuitc.sim.onn.lanes import LANES, cos_sin, load, store, tanh
-from circuitc.sim.variation import nominal
+from circuitc.sim.onn.free import free_frequency, one_edge
+from circuitc.sim.onn.transient import Transient, system
+from circuitc.sim.prints import nominal
 from dense_ode import dense_gradient, error, fused_gradient, random_memory
 
 
@@ -52,7 +56,7 @@ def test_a_bare_ideal_ring_has_the_period_of_a_tight_solver():
     period = np.diff(run.t_events[0])[-1] * 0.2e-9
 
     kit = load_kit("ideal_ring")
-    ring = lower(uncoupled(Tapping(7, (), False, {3: 0.0}, ()), [UNDRIVEN]), kit, "ring")
+    ring = unpruned(uncoupled(Tapping(7, (), False, {3: 0.0}, ()), [UNDRIVEN]), kit)
     rings = equations(ring, kit, Conditions(), [])
     [hertz] = free_frequency(rings, rings.conductance, nominal(ring, kit), REFERENCE_PORT, 5e8)
     assert hertz == pytest.approx(1 / period, rel=2e-3)
@@ -62,12 +66,12 @@ def test_a_bare_ideal_ring_has_the_period_of_a_tight_solver():
 def test_a_loaded_ring_runs_as_fast_in_ngspice(name):
     kit = load_kit(name)
     response = measure(kit, (3, 2, 4), False, Conditions())
-    ring = lower(uncoupled(response.tapping, [UNDRIVEN]), kit, "ring")
+    ring = unpruned(uncoupled(response.tapping, [UNDRIVEN]), kit)
     middle, period = np.mean(equations(ring, kit, Conditions(), []).levels), 1 / response.frequency
     edge = f"v(ref) val={middle * 0.8} rise="
     deck = [
         netlist(ring, kit),
-        f"X1 {' '.join(port.name for port in ring.ports)} ring",
+        f"X1 {' '.join(port.name for port in ring.ports)} {ring.name}",
         *(f"V{port} {port} 0 {volts}" for port, volts in ring.supplies.items()),
         ".ic v(ref)=1 v(x1.r0_3)=1 v(x1.r0_5)=1",
         f".tran {period / 400} {12 * period} uic",
@@ -76,3 +80,30 @@ def test_a_loaded_ring_runs_as_fast_in_ngspice(name):
     ]
     printed = ngspice.run("\n".join(deck))["stdout"].decode()
     assert float(printed.split("four")[1].split()[1]) == pytest.approx(4 * period, rel=5e-3)
+
+
+@pytest.mark.parametrize("name", ["ideal_ring", "egt"])
+def test_the_ring_kernel_is_a_fast_path_of_the_nodal_solver(name):
+    """Two coupled rings; the ideal ones through a buffer, the printed ones under a meter."""
+    kit, periods = load_kit(name), 2
+    response = measure(kit, (3, 2), name == "ideal_ring", Conditions())
+    coupling = map(np.array, ([0], [2], [1], [0.5 / kit.ring.tap_load]))
+    pair = Network(response.tapping, np.full(2, UNDRIVEN), np.ones(2), np.array([1]), *coupling)
+    circuit, hertz = unpruned(pair, kit), response.frequency
+    rings = equations(circuit, kit, kit.variation, [])
+    numbers = system(rings, rings.conductance, np.zeros(0), nominal(circuit, kit), hertz, 4096)
+    fast = Transient(numbers, np.zeros((0, LANES)), rings.probes(["out_0"]))
+    waves = np.concatenate(list(fast.waveforms(one_edge(rings), periods)))[:, 0, 0]
+    times = np.concatenate([numbers.times(period) for period in range(periods)])
+
+    bench, steps = Bench(circuit, kit, kit.variation), np.arange(1000 * periods)
+    start = {
+        net: one_edge(rings)[node, 0] for net, node in rings.node_of.items()
+    } | circuit.supplies
+    schedule = transient(np.full(len(steps), 1e-3 / hertz), 0 * steps, steps)
+    initial = np.array([[start[net] for net in bench.plan.nodes]])
+    general = bench.waveforms(np.zeros((1, 1, 0)), schedule, ["out_0"], initial).ravel()
+    assert np.ptp(general) > 0.3
+    np.testing.assert_allclose(
+        np.interp((steps + 1) / 1000, times, waves)[:-1], general[:-1], atol=3e-3
+    )

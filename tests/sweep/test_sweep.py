@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 import circuitc
-from circuitc.process.kit import kit_folder
+from circuitc.kit import kit_folder
 from circuitc.spec.document import read_document
 from circuitc.sweep import workers
 from circuitc.sweep.grid import expand

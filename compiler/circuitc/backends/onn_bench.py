@@ -12,12 +12,11 @@ from circuitc.backends.spice import netlist
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import WINDOW
-from circuitc.circuit.parts import Block, Transistor
 from circuitc.circuit.vectors import Vectors, evenly
+from circuitc.compute.threads import on_all_cores
 from circuitc.rendering import render
 from circuitc.sim import ngspice
 from circuitc.sim.onn import PhaseBench
-from circuitc.sim.onn.lanes import on_all_cores
 
 _STEPS_PER_PERIOD = 256
 """At half as many, ngspice runs a ring 0.09% slow, which moves a weakly held phase by degrees."""
@@ -116,7 +115,8 @@ def _deck(
 def _charged_nets(bench: PhaseBench, circuit: Circuit, meters: list[str]) -> dict[str, int]:
     """The node of each gate and pad. Wires split a net, so gates are found by their devices."""
     node_of = bench.equations.node_of
-    gates = {part.name: part.nets[1] for part in bench.design.circuit.parts}
-    stages = (part for part in circuit.parts if isinstance(part, Block | Transistor))
+    rings = bench.equations
+    gate = rings.channel.terminals[1]
+    original = {part.name: part.net(gate) for part in rings.circuit.all(rings.stage)}
     pads = {port: node_of[port] for port in meters}
-    return pads | {part.nets[1]: node_of[gates[part.name]] for part in stages}
+    return pads | {p.net(gate): node_of[original[p.name]] for p in circuit.all(rings.stage)}

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.holdout import Holdout
-from circuitc.circuit.parts import Block, Capacitor, Part, Resistor, Transistor
 from circuitc.circuit.vectors import Vectors
+from circuitc.devices import Part
 
 BOM, VECTORS, TEST_ROWS = "bom.csv", "vectors.csv", "test_rows.csv"
 BOM_COLUMNS = (
@@ -43,20 +43,8 @@ def table(header: Iterable[str], rows: Iterable[Sequence[object]]) -> str:
 
 def bom_entry(part: Part) -> dict[str, float | str]:
     """A part's row, without its position."""
-    entry: dict[str, float | str] = {"designator": part.name, "kind": part.kind}
-    match part:
-        case Resistor():
-            entry |= {"value": part.ohms, "unit": "ohm"}
-            if shape := part.shape:
-                entry |= {"ink": shape.ink, "width_m": shape.width, "length_m": shape.length}
-        case Transistor():
-            entry |= {"value": part.width / part.length, "unit": "W/L"}
-            entry |= {"width_m": part.width, "length_m": part.length}
-        case Capacitor():
-            entry |= {"value": part.farads, "unit": "F"}
-        case Block():
-            entry |= {"kind": part.model, "value": 1.0, "unit": "each"}
-    return entry | {"role": as_text(part.role), "group": as_text(part.group)}
+    notes = {"role": as_text(part.role), "group": as_text(part.group)}
+    return {"designator": part.name, "kind": part.kind, **part.bom_entry, **notes}
 
 
 def bom(circuit: Circuit, positions: Mapping[str, tuple[float, float]]) -> str:

@@ -17,7 +17,7 @@ from circuitc.calibrate.resistors import fit_ink
 from circuitc.calibrate.transistor import fit_transistor, swing
 from circuitc.data.messages import abridged
 from circuitc.errors import InputError
-from circuitc.process.kit import kit_folder, load_kit
+from circuitc.kit import kit_folder, load_kit
 from circuitc.spec.units import pretty
 
 PLOT = "calibration.png"

@@ -8,11 +8,11 @@ import numpy as np
 from circuitc.calibrate.resistors import InkFit
 from circuitc.calibrate.transistor import TransistorFit
 from circuitc.errors import InputError
-from circuitc.process.cells import RESISTOR_SLOTS, Range
-from circuitc.process.kit import Basis, Kit
-from circuitc.process.printable import resistor_values
-from circuitc.process.ring import Ring, load_range
+from circuitc.kit import Basis, Kit
+from circuitc.kit.ring import Ring, load_range
+from circuitc.process.printable import printable_resistors
 from circuitc.spec.document import Key
+from circuitc.spec.units import Range
 
 _UNITS = {"current": "A", "threshold": "V", "softness": "V", "off_conductance": "S"}
 _WIDEST_TOLERANCE = 0.5
@@ -92,13 +92,11 @@ def range_changes(kit: Kit, fits: Mapping[str, InkFit]) -> Iterator[Change]:
         for change in narrowed(("ring", "coupling"), kit.ring.coupling):
             yield from (change, *_ring_loads(kit.ring, cast(Range, change.value)))
     for name, cell in kit.cells.items():
-        for index, stage in enumerate(cell.stages):
-            ranges = {slot: stage.ranges[slot] for slot in RESISTOR_SLOTS if slot in stage.ranges}
-            starts = {slot: spans.get(kit.ink_for(r), r)[0] for slot, r in ranges.items()}
-            for slot, ends in ranges.items():
-                above = [1.1 * starts[small] for large, small in stage.larger if large == slot]
-                key = ("cells", name, "stages", index, slot)
-                yield from narrowed(key, ends, max(above, default=0))
+        ranges = {part: ends for (part, value), ends in cell.ranges.items() if value == "ohms"}
+        starts = {part: spans.get(kit.ink_for(ends), ends)[0] for part, ends in ranges.items()}
+        for part, ends in ranges.items():
+            above = [1.1 * starts[small] for large, small in cell.larger if large == part]
+            yield from narrowed(("cells", name, "parts", part, "ohms"), ends, max(above, default=0))
 
 
 def _ring_loads(ring: Ring, coupling: Range) -> Iterator[Change]:
@@ -112,4 +110,4 @@ def _ring_loads(ring: Ring, coupling: Range) -> Iterator[Change]:
 def _span(kit: Kit, ink: str) -> Range:
     """With its contacts, and a little inside, so that it holds once the figures are rounded."""
     least, most = kit.inks[ink].span
-    return 1.01 * max(least, resistor_values(kit, ink)[0]), 0.99 * most
+    return 1.01 * max(least, printable_resistors(kit, ink).ohms[0]), 0.99 * most

@@ -11,7 +11,8 @@ import yaml
 
 from circuitc.calibrate.changes import Change
 from circuitc.errors import InputError
-from circuitc.process.kit import Basis, load_kit
+from circuitc.kit import Basis, load_kit
+from circuitc.kit.migration import migrated
 from circuitc.spec.document import read_document
 from circuitc.spec.units import pretty
 
@@ -28,7 +29,8 @@ def kit_files(source: Path, target: Path) -> dict[str, bytes]:
 
 def changed_files(source: Path, changes: Iterable[Change]) -> dict[str, bytes]:
     """The YAML files that hold a changed key. They keep their marks and notes, but no comments."""
-    contents = {path.name: read_document(path).content for path in source.glob("[!.]*.yaml")}
+    paths = source.glob("[!.]*.yaml")
+    contents = {path.name: migrated(read_document(path).content)[0] for path in paths}
     touched = set()
     for change in changes:
         section = str(change.key[0])
@@ -91,6 +93,8 @@ class _Dumper(yaml.SafeDumper):
         node = super().represent_data(str(data) if isinstance(data, str) else data)
         if isinstance(node, yaml.CollectionNode):
             marked = isinstance(data, dict) and data.keys() & set(get_args(Basis))
-            listed = isinstance(data, list) and not any(isinstance(item, dict) for item in data)
+            listed = isinstance(data, list | tuple) and not any(
+                isinstance(item, dict) for item in data
+            )
             node.flow_style = bool(marked or listed)
         return node

@@ -8,7 +8,7 @@ from scipy.optimize import nnls
 
 from circuitc.calibrate.spread import Spread, spread
 from circuitc.data.messages import fault
-from circuitc.process.kit import Ink
+from circuitc.process.inks import Ink
 from circuitc.process.printable import resistance
 
 _LEAST_BARS = 3

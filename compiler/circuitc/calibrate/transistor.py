@@ -8,8 +8,7 @@ from scipy.optimize import OptimizeResult, least_squares
 
 from circuitc.calibrate.spread import Spread, spread
 from circuitc.data.messages import fault, listed
-from circuitc.process.kit import TransistorModel
-from circuitc.process.transistor import characteristics
+from circuitc.devices.transistor import TransistorModel
 
 _BOUNDS = {
     "current": (1e-10, 1.0),
@@ -56,7 +55,7 @@ def swing(model: TransistorModel) -> float:
 
 def currents(model: TransistorModel, points: pd.DataFrame) -> np.ndarray:
     vgs, vds, aspect = points["vgs"], points["vds"], points["width"] / points["length"]
-    return characteristics(model, vgs.to_numpy(), vds.to_numpy())[0] * aspect.to_numpy()
+    return model.characteristics(vgs.to_numpy(), vds.to_numpy())[0] * aspect.to_numpy()
 
 
 def fit_transistor(points: pd.DataFrame, start: TransistorModel, place: str) -> TransistorFit:

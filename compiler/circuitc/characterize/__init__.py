@@ -8,8 +8,8 @@ from circuitc.characterize.curves import transfer_curves
 from circuitc.characterize.regression import fit_surrogate
 from circuitc.characterize.tanh import fit_tanh, r_squared, tanh_curves
 from circuitc.errors import CircuitcError
-from circuitc.process.sizing import SizingSpace
-from circuitc.process.surrogate import Subject, Surrogate
+from circuitc.kit.sizing import SizingSpace
+from circuitc.kit.surrogate import Subject, Surrogate
 from circuitc.progress import Progress, silent
 
 SPLITS = ("training", "validation", "test")
@@ -79,7 +79,7 @@ def _sweep(
     One even sweep would need a thousand points to show the gain of a steep sizing.
     """
     kit, cell = subject.kit, subject.cell
-    rails = [kit.rails[name] for stage in cell.stages for name in (stage.low, stage.high)]
+    rails = [kit.rails[net] for net in cell.nets if net in kit.rails]
     beyond = (max(rails) - min(rails)) / 3
     coarse, step = np.linspace(
         min(rails) - beyond, max(rails) + beyond, _COARSE_POINTS, retstep=True

@@ -1,12 +1,14 @@
 """Unloaded transfer curves of many sizings of one cell, from ngspice."""
 
-import numpy as np
-from joblib import Parallel, delayed
+import itertools
 
-from circuitc.circuit.parts import Resistor, Transistor
-from circuitc.middle.pnn.topology import Topology, cell_topology
-from circuitc.process.cells import Cell
-from circuitc.process.kit import Kit
+import numpy as np
+
+from circuitc.circuit.draft import cell_alone
+from circuitc.circuit.graph import Circuit
+from circuitc.compute.threads import on_all_cores
+from circuitc.kit import Kit
+from circuitc.kit.cells import Cell
 from circuitc.progress import Progress, silent
 from circuitc.rendering import render
 from circuitc.sim import ngspice
@@ -21,26 +23,29 @@ def transfer_curves(
 
     Input volts are evenly spaced, and given once or for each sizing.
     """
-    alone, _ = cell_topology(kit, cell)
+    alone = cell_alone(kit, cell).circuit
     volts = np.broadcast_to(volts, (len(sizings), volts.shape[-1]))
     decks = [slice(i, i + _PER_DECK) for i in range(0, len(sizings), _PER_DECK)]
-    jobs = (delayed(_sweep)(kit, alone, sizings[deck], volts[deck]) for deck in decks)
-    curves = []
-    for found in Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs):
-        curves.append(found)
-        progress(f"Sweeping {volts.shape[1]} points in ngspice", len(curves), len(decks))
-    return np.concatenate(curves)
+    done = itertools.count(1)
+
+    def sweep(deck: slice) -> np.ndarray:
+        curves = _sweep(kit, alone, sizings[deck], volts[deck])
+        progress(f"Sweeping {volts.shape[1]} points in ngspice", next(done), len(decks))
+        return curves
+
+    return np.concatenate(on_all_cores(sweep, decks))
 
 
-def _sweep(kit: Kit, alone: Topology, sizings: np.ndarray, volts: np.ndarray) -> np.ndarray:
-    cell, (count, points) = alone.template, volts.shape
-    parts = [
-        *zip(cell.all(Resistor), alone.conductances, strict=True),
-        *zip(cell.all(Transistor), alone.widths, strict=True),
+def _sweep(kit: Kit, alone: Circuit, sizings: np.ndarray, volts: np.ndarray) -> np.ndarray:
+    count, points = volts.shape
+    sized = [
+        [
+            part.model_copy(update={name: next(values) for name in part.units})
+            for part in alone.parts
+        ]
+        for values in map(iter, sizings.tolist())
     ]
-    deck = render(
-        "characterize.sp.j2", kit=kit, cell=cell, parts=parts, sizings=sizings, volts=volts
-    )
+    deck = render("characterize.sp.j2", kit=kit, cell=alone, sizings=sized, volts=volts)
     numbers = ngspice.run(deck).get("curves.raw", b"").partition(b"Binary:\n")[2]
     if len(numbers) == 8 * points * (count + 1):
         return np.frombuffer(numbers).reshape(points, -1)[:, 1:].T

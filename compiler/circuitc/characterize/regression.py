@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from circuitc.process.sizing import SizingSpace
-from circuitc.process.surrogate import Surrogate
+from circuitc.kit.sizing import SizingSpace
+from circuitc.kit.surrogate import Surrogate
 
 _ITERATIONS = 1200
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from circuitc.circuit.parts import Identifier
+from circuitc.devices import Identifier
 from circuitc.spec.data import TableFormat
 from circuitc.spec.settings import Settings
 

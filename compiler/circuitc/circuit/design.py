@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, JsonValue, ValidationError
@@ -11,11 +11,12 @@ from pydantic import Field, JsonValue, ValidationError
 from circuitc.circuit.description import Description, Input
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.holdout import Holdout, column_name
+from circuitc.circuit.migration import migrated
 from circuitc.circuit.oscillation import Oscillation
-from circuitc.circuit.parts import Identifier, Resistor, Transistor
+from circuitc.devices import Identifier
 from circuitc.errors import InputError
+from circuitc.kit import Kit
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import Kit
 from circuitc.spec.layout import LayoutOptions
 from circuitc.spec.settings import Settings
 from circuitc.spec.task import Requirements
@@ -57,6 +58,15 @@ class Design(Description):
         """The margin by which an answer must lead, in volts or radians."""
         return self.oscillation.margin if self.oscillation else self.margin
 
+    def with_circuit(self, circuit: Circuit) -> "Design":
+        """With another circuit, and without the drives of the pads that it lacks."""
+        ports = {port.name for port in circuit.ports}
+        changes = {"circuit": circuit, "inputs": tuple(p for p in self.inputs if p.port in ports)}
+        if oscillation := self.oscillation:
+            clocks = tuple(clock for clock in oscillation.clocks if clock.port in ports)
+            changes["oscillation"] = oscillation.model_copy(update={"clocks": clocks})
+        return self.model_copy(update=changes)
+
     def to_json(self) -> str:
         return self.model_dump_json(indent=1, by_alias=True, exclude_none=True) + "\n"
 
@@ -89,7 +99,7 @@ def load_design(path: Path) -> Design:
                 f"{path}: has format {stored.get('format')} and this circuitc reads 1 to {FORMAT}; "
                 "upgrade circuitc"
             )
-        design = Design.model_validate(_migrated(stored) if isinstance(stored, dict) else stored)
+        design = Design.model_validate(migrated(stored) if isinstance(stored, dict) else stored)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; is this a build folder?") from None
     except ValidationError as invalid:
@@ -98,16 +108,11 @@ def load_design(path: Path) -> Design:
         raise InputError(f"{path}: {key}: {first['msg']}; compile it again") from None
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON ({error}); compile it again") from None
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path}: not a design of format 1 ({error}); compile it again") from None
     for problem in _inconsistencies(design):
         raise InputError(f"{path}: {problem}; compile it again")
     return design
-
-
-def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
-    """An older circuit.json in today's shape. `format` stays: checks ask what it stored."""
-    if stored["format"] < 2:
-        stored = {"holdout": None} | stored
-    return stored
 
 
 def _inconsistencies(design: Design) -> Iterator[str]:
@@ -123,8 +128,11 @@ def _inconsistencies(design: Design) -> Iterator[str]:
         yield "circuit.ports: a name is repeated"
     if not (circuit.parts and design.inputs and design.outputs):
         yield "has no parts, no inputs or no outputs"
-    if design.circuit.all(Transistor) and not design.kit.transistor:
-        yield "kit.transistor: is absent, but the circuit has transistors"
+    for part in {part.kind: part for part in circuit.parts}.values():
+        try:
+            part.limits(design.kit)
+        except ValueError as error:
+            yield f"circuit.parts: has {part.name}, but {error}"
     if 0 not in design.kit.rails.values() or design.kit.ground not in circuit.supplies:
         yield "kit.rails: has no rail at 0 V that is a port of the circuit"
     for at, pad in enumerate(design.inputs):
@@ -144,8 +152,6 @@ def _inconsistencies(design: Design) -> Iterator[str]:
             yield "oscillation: its readout does not fit `outputs` and `classes`"
     elif len(outputs) != len(design.classes):
         yield "outputs: a pNN has one for each class"
-    elif not all(isinstance(part, Resistor | Transistor) for part in circuit.parts):
-        yield "circuit.parts: a pNN has only resistors and transistors"
     # An ONN's bench finds ports by name, and a pNN's by position.
     ordered = sorted if oscillation else list
     for kind, ports in (("input", inputs), ("output", outputs)):

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 _MAX_LENGTH = 24
 _RESERVED_SUBCIRCUITS = frozenset({"temper", "inverter", "buffer", "f"})
 """ngspice's temperature, the ring's models, and the ring test bench's parameter."""
-RESERVED_NETS = frozenset({"gnd", "temper", "agauss", "aunif", "gauss", "unif", "limit", "sweep"})
-"""ngspice rewrites these wherever they stand. A rail `sweep` would clash with a bench's source."""
 
 
 def slug(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from circuitc.circuit.parts import Identifier, Value
+from circuitc.devices import Identifier, Value
 from circuitc.spec.onn import Architecture
 from circuitc.spec.settings import Settings
 

@@ -22,7 +22,7 @@ def calibrate(
 ) -> None:
     """Fit a new kit to measurements of the test coupons."""
     from circuitc.calibrate import PLOT, calibrate
-    from circuitc.process.kit import load_kit
+    from circuitc.kit import load_kit
 
     found = calibrate(pdk, output, transistors, resistors)
     before, after = load_kit(pdk).marks, load_kit(output.resolve()).marks

@@ -20,14 +20,14 @@ def characterize(
     pdk: Annotated[str, typer.Option(help="A built-in kit, or a folder.")] = "egt",
     output: Annotated[Path | None, typer.Option("--output", "-o", help=_OUTPUT_HELP)] = None,
     negation: Annotated[
-        bool, typer.Option("--negation", help="An even chain without its last stage.")
+        bool, typer.Option("--negation", help="The cell up to its `inverted` net.")
     ] = False,
     points: Annotated[int, typer.Option(min=100, max=100_000, help="Sizings to sweep.")] = 10_000,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
 ) -> None:
     """Make a cell's surrogate for `network.method: paper`, from sweeps in ngspice."""
-    from circuitc.process.kit import built_in_kits, kit_folder, load_kit
-    from circuitc.process.surrogate import Subject, surrogate_file
+    from circuitc.kit import built_in_kits, kit_folder, load_kit
+    from circuitc.kit.surrogate import Subject, surrogate_file
 
     kit = load_kit(pdk)
     if cell not in kit.cells:

@@ -18,7 +18,7 @@ from circuitc.data.messages import CLASSES, AmbiguityError, fault, listed
 from circuitc.data.sources import LABEL_NAMES
 from circuitc.data.table import Table
 from circuitc.errors import InputError
-from circuitc.process.kit import load_kit
+from circuitc.kit import load_kit
 from circuitc.rendering import render
 from circuitc.spec.document import Document
 from circuitc.spec.task import Task, parse_task

@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 def copy(kit: KitName, folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
     """Copy a kit, to change it for your own process."""
     from circuitc.calibrate.folder import kit_files, write_kit
-    from circuitc.process.kit import kit_folder
+    from circuitc.kit import kit_folder
 
     write_kit(folder, kit_files(kit_folder(kit), folder))
     print(f"Wrote {folder}. Edit its YAML files, then set `pdk` in your task to that folder.")
@@ -26,7 +26,7 @@ def copy(kit: KitName, folder: Annotated[Path, typer.Argument(help="A new folder
 
 def show(kit: KitName) -> None:
     """Validate a kit, and list where each of its marked values comes from."""
-    from circuitc.process.kit import load_kit
+    from circuitc.kit import load_kit
 
     marks = load_kit(kit).marks
     for key, mark in marks.items():

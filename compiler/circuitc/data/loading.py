@@ -29,7 +29,7 @@ from circuitc.data.split import (
     split_rows,
 )
 from circuitc.data.table import Table, aligned, from_frame
-from circuitc.process.kit import Kit
+from circuitc.kit import Kit
 from circuitc.spec.task import Task
 from circuitc.spec.units import counted
 

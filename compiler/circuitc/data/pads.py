@@ -13,7 +13,7 @@ from circuitc.circuit.names import port_names
 from circuitc.data.cells import as_text, encode, is_missing, vocabulary
 from circuitc.data.messages import INPUTS, AmbiguityError, abridged
 from circuitc.data.table import Table
-from circuitc.process.kit import Kit
+from circuitc.kit import Kit
 from circuitc.spec.task import Task
 from circuitc.spec.units import counted
 

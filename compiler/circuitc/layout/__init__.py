@@ -5,13 +5,13 @@ from itertools import islice, product
 
 from circuitc.circuit.design import Design
 from circuitc.errors import InputError
+from circuitc.kit import Kit
 from circuitc.layout import die
 from circuitc.layout.block import draw_block
 from circuitc.layout.coupons import Coupon, coupons, coupons_for, routed
 from circuitc.layout.drawing import Box, Drawing, drawn, overlay
 from circuitc.process.area import require_room
 from circuitc.process.geometry import DESIGNATOR, METAL, OUTLINE, PAD
-from circuitc.process.kit import Kit
 from circuitc.process.rules import Rules, rules_of
 from circuitc.spec.layout import MAX_COPIES, LayoutOptions
 

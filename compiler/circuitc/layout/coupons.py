@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from circuitc.circuit.design import Design
-from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Part, Port, Resistor, Transistor
+from circuitc.circuit.graph import Circuit, Port
+from circuitc.devices import Part, Resistor, Transistor
+from circuitc.kit import Kit
 from circuitc.layout.block import draw_block
 from circuitc.layout.devices import bar, draw_transistor
 from circuitc.layout.drawing import Box, Drawing, Label, drawn, overlay
 from circuitc.process.geometry import DESIGNATOR, METAL, PAD
-from circuitc.process.kit import Kit
 from circuitc.process.printable import Meander, channel_sizes, resistance
 from circuitc.process.rules import Rules, rules_of
 from circuitc.spec.layout import LayoutOptions

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from circuitc.circuit.parts import Part, Resistor, ResistorShape, Transistor
+from circuitc.devices import Part, Resistor, ResistorShape, Transistor
 from circuitc.errors import InputError
 from circuitc.layout.drawing import Box, Drawing, around, drawn
 from circuitc.process.geometry import ELECTROLYTE, GATE, METAL, SEMICONDUCTOR

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Part, Transistor
+from circuitc.devices import Part, Transistor
 from circuitc.layout.devices import Device
 from circuitc.layout.fitting import bits, first_fit
 from circuitc.layout.strips import Strip
@@ -64,7 +64,7 @@ def in_order(
         for index, bank in enumerate(banks)
     ]
     everywhere = [spot for bank in spots for spot in bank]
-    drivers = {spot.part.nets[0]: spot for spot in everywhere if isinstance(spot.part, Transistor)}
+    drivers = {spot.part.drain: spot for spot in everywhere if isinstance(spot.part, Transistor)}
     joints = {net: spot.row for spot in reversed(everywhere) for net in spot.part.nets}
     joints |= {net: spot.row for net, spot in drivers.items()}
     joints |= {port.name: 0 for port in circuit.ports}

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import networkx as nx
 
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Part, Resistor, Transistor
+from circuitc.devices import Part, Resistor, Transistor
+from circuitc.kit.cells import MAX_PARTS
 
 _LINK_ROLES = ("weight", "negative weight", "bias", "coupling")
-_HEAD_ROLE = "negation"
-_MOST_IN_A_CELL = 40
 
 Tap = tuple[Part, str]
 """A part, and the net whose lane of the crossbar it sits in."""
@@ -34,10 +33,10 @@ def levels(circuit: Circuit) -> tuple[list[list[Strip]], dict[str, str]]:
     A level starts with a strip of the inverters that feed it, each in the lane of its input.
     """
     rails = set(circuit.supplies)
-    links = [p for p in circuit.parts if isinstance(p, Resistor) and p.role.startswith(_LINK_ROLES)]
+    links = [p for p in circuit.parts if isinstance(p, Resistor) and p.role in _LINK_ROLES]
     cells = _cells(circuit, {link.name for link in links})
-    driven = {part.nets[0] for part in circuit.all(Transistor)} | set(circuit.port_names("input"))
-    inverters, originals = _inverters(cells, links, rails)
+    driven = {part.drain for part in circuit.all(Transistor)} | set(circuit.port_names("input"))
+    inverters, originals = _inverters(circuit, cells)
     heads = {cell[0].name for cell in inverters.values()}
     cells = [cell for cell in cells if cell[0].name not in heads]
     strips = _strips(cells, links, rails, driven, originals)
@@ -79,17 +78,17 @@ def _cells(circuit: Circuit, links: set[str]) -> list[tuple[Part, ...]]:
         if part.name not in links:
             groups[part.group].append(part)
     return [
-        _in_wiring_order(parts[start : start + _MOST_IN_A_CELL])
+        _in_wiring_order(parts[start : start + MAX_PARTS])
         for parts in groups.values()
-        for start in range(0, len(parts), _MOST_IN_A_CELL)
+        for start in range(0, len(parts), MAX_PARTS)
     ]
 
 
 def _in_wiring_order(parts: list[Part]) -> tuple[Part, ...]:
     """Take next the part that leaves the fewest wires running on, since each needs a track."""
     waiting = Counter(net for part in parts for net in set(part.nets))
-    drains = {part.nets[0] for part in parts if isinstance(part, Transistor)}
-    sources = {part.nets[2] for part in parts if isinstance(part, Transistor)}
+    drains = {part.drain for part in parts if isinstance(part, Transistor)}
+    sources = {part.source for part in parts if isinstance(part, Transistor)}
     running = {net for net, count in waiting.items() if count == 1} - drains - sources
     ordered = []
 
@@ -107,21 +106,15 @@ def _in_wiring_order(parts: list[Part]) -> tuple[Part, ...]:
 
 
 def _inverters(
-    cells: list[tuple[Part, ...]], links: list[Resistor], rails: set[str]
+    circuit: Circuit, cells: list[tuple[Part, ...]]
 ) -> tuple[dict[str, tuple[Part, ...]], dict[str, str]]:
     """The negative-weight cells by the net that each inverts, and that net for each output."""
-    linked = {net for link in links for net in link.nets} - rails
+    by_group = {cell[0].group: cell for cell in cells}
     inverters, originals = {}, {}
-    for cell in cells:
-        if not cell[0].role.startswith(_HEAD_ROLE):
-            continue
-        nets = [net for part in cell for net in part.nets if net not in rails]
-        drains = [part.nets[0] for part in cell if isinstance(part, Transistor)]
-        inputs = [net for net in nets if nets.count(net) == 1 and net not in drains]
-        outputs = [net for net in drains if net in linked]
-        if len(inputs) == len(outputs) == 1 and inputs[0] not in inverters:
-            inverters[inputs[0]] = cell
-            originals[outputs[0]] = inputs[0]
+    for instance in circuit.instances:
+        if instance.role == "negation" and instance.input and instance.input not in inverters:
+            inverters[instance.input] = by_group[instance.name]
+            originals[instance.outputs[0]] = instance.input
     return inverters, originals
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Part, Resistor, Transistor
+from circuitc.devices import Part, Resistor, Transistor
 from circuitc.process.geometry import METAL
 from circuitc.process.rules import Rules
 

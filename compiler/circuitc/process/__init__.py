@@ -1,1 +1,1 @@
-"""The process kit: device equations, printable values and the conditions of a print."""
+"""The printing process: its layers and rules, what it can draw, and what a print meets."""

@@ -1,15 +1,19 @@
 """An estimate of the area that a circuit will take, before it is laid out.
 
-It is smooth, and plain arithmetic, so that training can give it tensors. Areas are in m².
+Values may be arrays. Areas are in m².
 """
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from circuitc.errors import InputError
 from circuitc.process.geometry import ELECTROLYTE
-from circuitc.process.kit import Kit
 from circuitc.process.printable import Meander
 from circuitc.process.rules import rules_of
+
+if TYPE_CHECKING:
+    from circuitc.kit import Kit
 
 _TRACKS_PER_ROW = 4
 _FILL = 0.55

@@ -7,7 +7,7 @@ from circuitc.spec.task import Spread, Task, Tolerance
 from circuitc.spec.units import Amperes, Farads, NotNegative, Ohms, Seconds
 
 if TYPE_CHECKING:
-    from circuitc.process.kit import Kit
+    from circuitc.kit import Kit
 
 
 class Conditions(Settings):
@@ -29,7 +29,7 @@ class Conditions(Settings):
     lifetime: Annotated[Seconds, NotNegative] = 0.0
     """Each sheet's age is uniform up to this."""
     gate_leak: Annotated[Amperes, NotNegative] = 0.0
-    """Each gate's leak at 1 V to its source is uniform up to this."""
+    """Each gate has a conductance to its source, whose current at 1 V is uniform up to this."""
     sensor_noise: Spread = 0.0
     source_resistance: Annotated[Ohms, NotNegative] = 0.0
     supply: Tolerance = 0.0

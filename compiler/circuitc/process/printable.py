@@ -3,23 +3,48 @@
 Widths are whole drops. Lengths are set by the metal's edges, which have the finer grid.
 """
 
+from __future__ import annotations
+
+import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from circuitc.errors import InputError
-from circuitc.process.cells import Range
 from circuitc.process.geometry import METAL, SEMICONDUCTOR
-from circuitc.process.kit import Ink, Kit
+from circuitc.process.inks import Ink
 from circuitc.process.rules import Rules, round_up, rules_of
-from circuitc.spec.units import pretty
+from circuitc.spec.units import Range, pretty
+
+if TYPE_CHECKING:
+    from circuitc.kit import Kit
 
 CORNER_SQUARES = 0.56
 """Current cuts a right-angled corner, which so counts as less than a square."""
 
 _STEPS_PER_BAR = 100
 """A bar this many steps long can be set to 1%."""
+
+
+def nearest(grid: np.ndarray, values: Any) -> np.ndarray:
+    """For each value, the position in a sorted grid that is closest in ratio."""
+    above = np.searchsorted(grid, values).clip(max=len(grid) - 1)
+    below = (above - 1).clip(min=0)
+    return np.where(np.square(values) <= grid[below] * grid[above], below, above)
+
+
+def within(grid: np.ndarray, ends: Range) -> np.ndarray:
+    """A sorted grid's values in a range or, if it has none there, the nearest one."""
+    first, last = np.searchsorted(grid, [ends[0] * (1 - 1e-9), ends[1] * (1 + 1e-9)])
+    return grid[first:last] if first < last else grid[nearest(grid, [ends[0]])]
+
+
+def three_figures(ends: Range) -> np.ndarray:
+    """The grid of a part that has no geometry."""
+    low, high = (math.floor(math.log10(end)) - 2 for end in ends)
+    grid = [float(f"{m}e{power}") for power in range(low, high + 1) for m in range(100, 1000)]
+    return within(np.array(grid), ends)
 
 
 def resistance(ink: Ink, width: Any, length: Any, corners: Any) -> Any:
@@ -81,10 +106,6 @@ class Resistors:
     length: np.ndarray
     legs: np.ndarray
 
-    def nearest(self, ohms: list[float]) -> np.ndarray:
-        """The row that is closest in ratio to each value."""
-        return np.searchsorted(np.sqrt(self.ohms[1:] * self.ohms[:-1]), ohms)
-
 
 def printable_resistors(kit: Kit, ink: str) -> Resistors:
     meander = Meander(rules_of(kit), ink)
@@ -120,12 +141,7 @@ def _sizes(meander: Meander, squares: Range) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(widths), np.concatenate(lengths)
 
 
-def resistor_values(kit: Kit, ink: str) -> np.ndarray:
-    """The ohms that an ink can draw, sorted."""
-    return printable_resistors(kit, ink).ohms
-
-
-def channel_sizes(kit: Kit, ends: Range, side: Literal["width", "length"]) -> np.ndarray:
+def channel_sizes(kit: Kit, ends: Range, side: str) -> np.ndarray:
     """The widths or lengths within a range that are on the grid and obey the rules, sorted."""
     rules = rules_of(kit)
     if side == "width":

@@ -1,11 +1,16 @@
 """A kit's geometry in whole grid units. Metres become units here and nowhere else."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from circuitc.errors import InputError
 from circuitc.process.geometry import BRIDGE, INSULATOR, METAL, Geometry
-from circuitc.process.kit import Kit
+
+if TYPE_CHECKING:
+    from circuitc.kit import Kit
 
 
 @dataclass(frozen=True)

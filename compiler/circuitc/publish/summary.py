@@ -20,7 +20,8 @@ def verdict_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """What a reader must know before any figure."""
     if outcome := report.get("low_yield"):
         made = report["yield"]
-        missed = f"most prints miss the goal: only {made['share']:.1%} reach {made['accuracy']:.3f}"
+        verb, goal = "miss" if made["share"] < 0.5 else "may miss", made["accuracy"]
+        missed = f"most prints {verb} the goal: only {made['share']:.1%} reach {goal:.3f}"
         if outcome == "accepted":
             yield "LOW YIELD", f"{missed}, and `require.yield` sets the limit"
         else:

@@ -44,9 +44,9 @@ def check_requirements(require: Requirements, figures: Mapping[str, Any]) -> Che
 
 
 def yield_warning(require: Requirements, figures: Mapping[str, Any]) -> dict[str, Any]:
-    """A design whose prints mostly miss the goal is held back, unless the task sets a yield."""
+    """A design is held back unless most prints surely reach the goal, or the task sets a yield."""
     made = figures.get("yield")
-    if not made or made["share"] >= _LEAST_YIELD:
+    if not made or made["low"] >= _LEAST_YIELD:
         return {}
     return {"low_yield": "held back" if require.yield_ is None else "accepted"}
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from circuitc.backends.spice import netlist
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import MAX_PARTS, Circuit
-from circuitc.circuit.parts import Block, Capacitor, Part, Resistor, Transistor
+from circuitc.devices import Device, read_part
 from circuitc.signoff.verdict import Check, judged
 
 NETLIST = "netlist.sp"
@@ -32,11 +32,10 @@ def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
             return None, judged("not read", [problem])
 
     stored = {part.name.lower(): part for part in design.circuit.parts}
-    models = {part.model: len(part.nets) for part in design.circuit.all(Block)}
     parts, unread, changed = [], [], []
     for line, words in written[len(opening) : -1]:
         try:
-            part = _part(words, models)
+            part = read_part(words)
         except ValueError:
             expected_form = (
                 "expected a part with a positive value in plain exponents, such as 1.5e5"
@@ -69,30 +68,7 @@ def statements(text: str) -> list[tuple[int, list[str]]]:
     return list(lines())
 
 
-def _part(words: list[str], models: dict[str, int]) -> Part:
-    name = words[0].upper()
-    match name[0], words[1:]:
-        case "R", [a, b, ohms]:
-            return Resistor(name=name, nets=(a, b), ohms=_number(ohms))
-        case "C", [a, b, farads]:
-            return Capacitor(name=name, nets=(a, b), farads=_number(farads))
-        case "X", [drain, gate, source, "egt", w, length] if (w[:2], length[:2]) == ("w=", "l="):
-            sizes = _number(w[2:]), _number(length[2:])
-            return Transistor(
-                name=name, nets=(drain, gate, source), width=sizes[0], length=sizes[1]
-            )
-        case "X", [*nets, model] if models.get(model) == len(nets):
-            return Block(name=name, nets=tuple(nets), model=model)
-    raise ValueError(name)
-
-
-def _number(word: str) -> float:
-    if not re.fullmatch(r"[-+.e0-9]+", word):
-        raise ValueError(word)
-    return float(word)
-
-
-def _alike(read: Part, stored: Part) -> bool:
+def _alike(read: Device, stored: Device) -> bool:
     return read.kind == stored.kind and all(
         math.isclose(value, getattr(stored, key), rel_tol=1e-8)
         if isinstance(value, float)

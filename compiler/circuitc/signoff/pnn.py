@@ -9,7 +9,6 @@ from circuitc.backends.pnn_bench import MAX_ROWS, ngspice_outputs
 from circuitc.backends.tables import VECTORS
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Transistor
 from circuitc.circuit.vectors import Vectors, evenly
 from circuitc.signoff.scores import classification
 from circuitc.signoff.verdict import Check, Verdict, judged
@@ -34,7 +33,7 @@ def sign_off(design: Design, vectors: Vectors, extracted: Circuit | None) -> Ver
             beside.submit(ngspice_outputs, design, sample.inputs) if ngspice.available() else None
         )
         reading = sim.bench(design).measure(vectors.inputs)
-        outputs = reading.volts[0]
+        outputs = reading.volts
         count = int(np.clip(_POINTS // len(lines), *_INSTANCES))
         printed = sim.monte_carlo(design, sample.inputs, count)
         answers = sim.decide(design, outputs), sim.decide(design, printed)
@@ -117,16 +116,11 @@ def _agreement(
 
 
 def _overstress(design: Design, drive: np.ndarray) -> Iterator[str]:
-    model, transistors = design.kit.transistor, design.circuit.all(Transistor)
-    if not (model and transistors):
-        return
-    nets = [net for part in transistors for net in part.nets]
-    volts = sim.bench(design).measure(drive, nets=nets).volts.reshape(len(drive), -1, 3)
-    for name, pin, limit in (("Vds", 0, model.max_drain_source), ("Vgs", 1, model.max_gate_source)):
-        peaks = np.abs(volts[..., pin] - volts[..., 2]).max(axis=0)
-        for part, peak in zip(transistors, peaks, strict=True):
-            if peak > limit:
-                yield f"{part.name}: {name} reaches {peak:.2f} V, and the kit allows {limit:g} V"
+    nets = design.circuit.nets
+    volts = dict(zip(nets, sim.bench(design).measure(drive, nets).volts.T, strict=True))
+    for part in design.circuit.parts:
+        terminals = np.array([volts[net] for net in part.nets])
+        yield from (f"{part.name}: {limit}" for limit in part.overstress(design.kit, terminals))
 
 
 def _finite(value: float) -> float | None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -90,6 +91,8 @@ def _figure_findings(
         keys &= _KEPT_SINCE_FORMAT_1
         if "yield" not in measured or design.require.accuracy == 0:  # It had a goal of zero.
             keys.discard("yield")
+        if "block" in stored.get("parts", ()):  # It counted inverters and buffers together.
+            keys.discard("parts")
         if design.oscillation:  # It was timed from one power-up.
             keys.discard("settling_s")
     if "accuracy" not in measured:  # Another check has failed, and says why.
@@ -101,7 +104,9 @@ def _figure_findings(
         unknown = _NEED_NGSPICE
     rows = measured.get("rows", {}).get("test", 1)
     undecided = len(measured.get("power_ups", {}).get("undecided", ())) / rows
-    comparison = _Comparison(design, rows, undecided, unknown)
+    comparison = _Comparison(
+        design, rows, undecided, unknown, measured.get("instance_accuracy", [0])
+    )
     sides = ({key: side[key] for key in sorted(keys) if key in side} for side in (stored, measured))
     return comparison.differences((), *sides)
 
@@ -153,6 +158,8 @@ class _Comparison:
     undecided: float
     """The share of an ONN's rows that depend on power-up, which format 1 counted as answered."""
     unknown: tuple[str, ...]
+    prints: list[float]
+    """The accuracy of each."""
 
     def differences(self, key: Key, stored: Any, measured: Any) -> Iterator[str]:
         if isinstance(stored, dict) and isinstance(measured, dict):
@@ -186,6 +193,8 @@ class _Comparison:
             return abs(stored - measured) <= self._share_slack(key) * self.rows
         if isinstance(measured, int):
             return stored == measured
+        if name == "settling_s" and self.design.format == 1:  # Its solver ran up to a fifth slow.
+            return math.isclose(stored, measured, rel_tol=0.25)
         if key[0] not in ("recall", "clipped"):  # Their keys are the user's names.
             for ending, relative in _RELATIVE.items():
                 if name.endswith(ending):
@@ -202,6 +211,8 @@ class _Comparison:
         slack = 0.01 + 1 / self.rows if self.design.oscillation else 0.002
         if self.design.format == 1 and (self.design.oscillation or key[-1] != "nominal"):
             slack += 0.05 + self.undecided if self.design.oscillation else 0.008
+            spread = 0.1 if key[0] == "yield" else statistics.pstdev(self.prints)
+            slack += 3 * spread / math.sqrt(len(self.prints))
         if key[0] == "recall":
             return slack * len(self.design.classes)
         if key[0] == "yield" and key[-1] != "accuracy":

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from quantiphy import Quantity
 
 _PREFIXES = {"f": -15, "p": -12, "n": -9, "u": -6, "μ": -6, "m": -3, "c": -2, "": 0}
@@ -40,6 +40,12 @@ def pretty(value: float, unit: str) -> str:
     return Quantity(value, unit).render(prec=2).replace(" u", " µ")
 
 
+def exponent(number: float) -> str:
+    """A number that SPICE cannot misread: 150000 is 1.5e5, never 150k."""
+    mantissa, power = f"{number:.9e}".split("e")
+    return f"{mantissa.rstrip('0').rstrip('.')}e{int(power)}"
+
+
 _DAY = 86400.0
 _CALENDAR = {"h": 3600.0, "hours": 3600.0, "d": _DAY, "day": _DAY, "days": _DAY}
 _CALENDAR |= {"week": 7 * _DAY, "weeks": 7 * _DAY, "year": 365 * _DAY, "years": 365 * _DAY}
@@ -58,6 +64,25 @@ Fraction = Annotated[float, quantity("10% or 0.1", {"%": 0.01}), Field(ge=0, le=
 
 Positive = Field(gt=0)
 NotNegative = Field(ge=0)
+
+Range = tuple[float, float]
+
+
+def _both_ends(written: Any) -> Any:
+    return written if isinstance(written, list | tuple) else (written, written)
+
+
+def _ordered(ends: Range) -> Range:
+    if not 0 < ends[0] <= ends[1]:
+        raise ValueError("expected [least, most], both above zero")
+    return ends
+
+
+Ordered = AfterValidator(_ordered)
+OhmsRange = Annotated[tuple[Ohms, Ohms], BeforeValidator(_both_ends), Ordered]
+MetresRange = Annotated[tuple[Metres, Metres], BeforeValidator(_both_ends), Ordered]
+FaradsRange = Annotated[tuple[Farads, Farads], BeforeValidator(_both_ends), Ordered]
+"""Each is [least, most], or one value that is both."""
 
 
 def counted(count: int, noun: str) -> str:

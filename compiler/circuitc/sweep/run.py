@@ -12,7 +12,7 @@ from typing import Any
 from circuitc.circuit.names import slug
 from circuitc.data import Dataset, load_dataset
 from circuitc.errors import CircuitcError, InputError
-from circuitc.process.kit import kit_folder, load_kit
+from circuitc.kit import kit_folder, load_kit
 from circuitc.progress import Progress, silent
 from circuitc.publish.folder import REPORT, publish, require_writable
 from circuitc.spec.task import Task

@@ -5,7 +5,8 @@ import pytest
 from scipy.sparse.linalg import spsolve
 
 from artwork import written
-from circuitc.circuit.parts import Port, Resistor
+from circuitc.circuit.graph import Port
+from circuitc.devices import Resistor
 from circuitc.process.conditions import Conditions
 from circuitc.signoff.physical import artwork, sign_off
 from circuitc.signoff.physical.artwork import Artwork

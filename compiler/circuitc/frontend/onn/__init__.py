@@ -10,6 +10,8 @@ from circuitc.circuit.names import design_name
 from circuitc.circuit.oscillation import Clock, Oscillation
 from circuitc.data.dataset import Dataset
 from circuitc.frontend.onn.circuit_model import CircuitModel, GuidedModel
+from circuitc.frontend.onn.lower import REFERENCE_PORT, input_ports, lower, output_ports
+from circuitc.frontend.onn.network import CLOCK, Network
 from circuitc.frontend.onn.objective import Classify, Recall
 from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.problem import Problem, pose
@@ -17,22 +19,22 @@ from circuitc.frontend.onn.training import Learner, Model, Stage, fit
 from circuitc.frontend.onn.validation import validation
 from circuitc.frontend.onn.weights import Weights
 from circuitc.frontend.threads import one_torch_thread
-from circuitc.middle.onn.lower import REFERENCE_PORT, input_ports, lower, output_ports
-from circuitc.middle.onn.network import CLOCK, Network
-from circuitc.middle.onn.passes import run_passes
-from circuitc.process.kit import Kit
+from circuitc.kit import Kit
+from circuitc.middle import Trained
 from circuitc.progress import Progress
 from circuitc.spec.task import Task
 
 
-def synthesize(task: Task, kit: Kit, dataset: Dataset, progress: Progress, scratch: Path) -> Design:
+def synthesize(
+    task: Task, kit: Kit, dataset: Dataset, progress: Progress, scratch: Path
+) -> Trained:
     problem = pose(task, kit, dataset)
     with one_torch_thread():
         learner = untrained(problem)
         for number, stage in enumerate(stages(problem)):
             fit(learner, stage, problem.train, task.seed, progress, scratch / f"{number}.npz")
-        design = design_of(problem, learner)
-    return design.model_copy(update={"training": {"validation": validation(problem, design)}})
+        trained = as_trained(problem, learner)
+    return trained.noting(validation=validation(problem, trained.printable()))
 
 
 def untrained(problem: Problem) -> Learner:
@@ -70,10 +72,11 @@ def stages(problem: Problem) -> list[Stage]:
     ]
 
 
-def design_of(problem: Problem, learner: Learner) -> Design:
-    """The printable circuit, with the drives and the readout that go with it."""
+def as_trained(problem: Problem, learner: Learner) -> Trained:
+    """The draft, with the drives and the readout that go with it."""
     task, objective = problem.task, learner.objective
-    network = run_passes(learner.weights.as_network(), problem.kit)
+    network = learner.weights.as_network().with_settable_drives(problem.ring.max_drive)
+    draft = lower(network, problem.kit, design_name(task.name))
     inputs, clocks = [], []
     for ring, port in zip(network.driven, input_ports(network), strict=True):
         amplitude, phase = abs(network.drives[ring]), np.angle(network.drives[ring])
@@ -99,7 +102,7 @@ def design_of(problem: Problem, learner: Learner) -> Design:
         patterns=() if problem.patterns is None else problem.patterns.tolist(),
         head=objective.head() if isinstance(objective, Classify) else (),
     )
-    return Design(
+    design = Design(
         **problem.dataset.description(),
         name=task.name,
         network="onn",
@@ -109,6 +112,7 @@ def design_of(problem: Problem, learner: Learner) -> Design:
         conditions=problem.conditions,
         require=task.require,
         seed=task.seed,
-        circuit=lower(network, problem.kit, design_name(task.name)),
+        circuit=draft.circuit,
         kit=problem.kit,
     )
+    return Trained(design, draft.freedoms)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from circuitc.middle.onn.network import CLOCK, INLET, Network, Tapping, uncoupled
+from circuitc.frontend.onn.network import CLOCK, INLET, Network, Tapping, uncoupled
 from circuitc.spec.onn import Architecture
 
 Pairs = list[np.ndarray]

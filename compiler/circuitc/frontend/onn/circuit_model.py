@@ -6,19 +6,20 @@ import numpy as np
 import torch
 
 from circuitc.circuit.oscillation import WINDOW
-from circuitc.circuit.parts import Resistor
+from circuitc.compute.lanes import LANES
+from circuitc.compute.threads import on_all_cores
+from circuitc.devices import Resistor
 from circuitc.frontend.onn.clipping import clip_factors
+from circuitc.frontend.onn.lower import REFERENCE_PORT, ballast, input_ports, output_ports, unpruned
+from circuitc.frontend.onn.network import Network
 from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.recipe import Recipe
-from circuitc.middle.onn.lower import REFERENCE_PORT, ballast, input_ports, lower, output_ports
-from circuitc.middle.onn.network import Network
+from circuitc.kit import Kit
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import Kit
 from circuitc.sim.onn.equations import equations
 from circuitc.sim.onn.free import drive_frequency, random_start
-from circuitc.sim.onn.lanes import LANES, on_all_cores
 from circuitc.sim.onn.transient import Checkpoint, Transient, system
-from circuitc.sim.variation import draw
+from circuitc.sim.prints import draw
 
 
 class CircuitModel:
@@ -35,7 +36,7 @@ class CircuitModel:
     ) -> None:
         """Without `clip`, no image's gradient is clipped, so the gradient is exact."""
         self.network, self.kit, self.recipe, self.clip = network, kit, recipe, clip
-        circuit = lower(network, kit, "training")
+        circuit = unpruned(network, kit)
         self.equations = equations(circuit, kit, conditions, input_ports(network))
         self.frequency = frequency
         self.probes = self.equations.probes([REFERENCE_PORT, *output_ports(network)])
@@ -132,7 +133,5 @@ class _Run(torch.autograd.Function):
         shares = clip_factors(grad_blocks, grad_per_image[:resistors]) if model.clip else 1
         grad_terms = (grad_per_image * shares).sum(axis=1)
         grad_couplings = model.grad_couplings(grad_terms[:resistors])
-        grad_drives = (
-            torch.tensor(grad_terms[resistors + model.equations.nodes :]).float().view(-1, 2)
-        )
+        grad_drives = torch.tensor(grad_terms[model.equations.elements.size :]).float().view(-1, 2)
         return torch.tensor(grad_couplings).float(), torch.view_as_complex(grad_drives), None

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitc.process.fastmath import stepper, vectorised
-from circuitc.sim.onn.lanes import Lanes, accumulate, cos_sin, load, spread, sqrt, store
+from circuitc.compute.functions import cos_sin
+from circuitc.compute.jit import inlined, kernel
+from circuitc.compute.lanes import Lanes, accumulate, load, single, sqrt, store
 
 ORDERS = 2
 """The fundamental, and the overtone that couples most strongly."""
@@ -48,45 +49,45 @@ class Path(NamedTuple):
     """What the adjoint needs of the damping."""
 
 
-@vectorised
+@inlined
 def _get(array: np.ndarray, row: int) -> Phasor:
     return load(array, 2 * row), load(array, 2 * row + 1)
 
 
-@vectorised
+@inlined
 def _put(array: np.ndarray, row: int, value: Phasor) -> None:
     store(array, 2 * row, value[0])
     store(array, 2 * row + 1, value[1])
 
 
-@vectorised
+@inlined
 def _times(c: complex, z: Phasor) -> Phasor:
     return c.real * z[0] - c.imag * z[1], c.real * z[1] + c.imag * z[0]
 
 
-@vectorised
+@inlined
 def _plus(z: Phasor, scale: Lanes, w: Phasor) -> Phasor:
     return z[0] + scale * w[0], z[1] + scale * w[1]
 
 
-@vectorised
+@inlined
 def _dot(z: Phasor, w: Phasor) -> Lanes:
     return z[0] * w[0] + z[1] * w[1]
 
 
-@vectorised
+@inlined
 def _cross(z: Phasor, w: Phasor) -> Lanes:
     """The derivative of their dot product as z turns."""
     return z[0] * w[1] - z[1] * w[0]
 
 
-@vectorised
+@inlined
 def _shown(ring: Ring, contact: int, order: int, rotor: Phasor, current: Phasor) -> Phasor:
     left = _times(ring.impedance[contact, order], current)
     return _plus(left, 1, _times(ring.waveform[contact, order], rotor))
 
 
-@vectorised
+@inlined
 def _show(
     ring: Ring, phases: np.ndarray, currents: np.ndarray, rotors: np.ndarray, volts: np.ndarray
 ) -> None:
@@ -100,10 +101,10 @@ def _show(
                 _put(volts, row, _shown(ring, c, h, rotor, _get(currents, row)))
 
 
-@vectorised
+@inlined
 def _flow(links: Links, contact: int, volts: np.ndarray, currents: np.ndarray) -> None:
     starts, sources, conductance = links
-    low = high = spread(0), spread(0)
+    low = high = single(0), single(0)
     for at in range(starts[contact], starts[contact + 1]):
         far = sources[at] * ORDERS
         low = _plus(low, conductance[at], _get(volts, far))
@@ -112,7 +113,7 @@ def _flow(links: Links, contact: int, volts: np.ndarray, currents: np.ndarray) -
     _put(currents, contact * ORDERS + 1, high)
 
 
-@stepper
+@kernel
 def advance(
     ring: Ring,
     links: Links,
@@ -130,7 +131,7 @@ def advance(
         now, following, flowing = phases[step], phases[step + 1], currents[step + 1]
         _show(ring, now, currents[step], rotors, volts)
         for i in range(len(now)):
-            torque, along, across = load(detuning, i), spread(0), spread(0)
+            torque, along, across = load(detuning, i), single(0), single(0)
             for c in range(contacts):
                 _flow(links, i * contacts + c, volts, flowing)
                 for h in range(ORDERS):
@@ -150,7 +151,7 @@ def advance(
             store(pulls, kept + 2, damping * damping * torque * across)
 
 
-@vectorised
+@inlined
 def _flow_backward(
     links: Links,
     contact: int,
@@ -160,7 +161,7 @@ def _flow_backward(
 ) -> tuple[Phasor, Phasor]:
     """The gradient with respect to a contact's volts. Adds that of its links to `out`."""
     starts, targets, conductance = links
-    low = high = spread(0), spread(0)
+    low = high = single(0), single(0)
     for at in range(starts[contact], starts[contact + 1]):
         far = targets[at] * ORDERS
         grad_low, grad_high = _get(grad_flows, far), _get(grad_flows, far + 1)
@@ -169,7 +170,7 @@ def _flow_backward(
     return low, high
 
 
-@stepper
+@kernel
 def backward(
     ring: Ring,
     outward: Links,

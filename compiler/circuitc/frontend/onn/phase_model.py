@@ -6,14 +6,15 @@ import numpy as np
 import torch
 from numpy import float32 as f32
 
+from circuitc.compute.lanes import LANES, empty, row_starts, zeros
+from circuitc.compute.threads import on_all_cores
 from circuitc.frontend.onn import phase_kernel
 from circuitc.frontend.onn.clipping import clip_factors
+from circuitc.frontend.onn.network import INLET, REFERENCE, Network
 from circuitc.frontend.onn.recipe import Recipe
 from circuitc.frontend.onn.response import HARMONICS, Response
-from circuitc.middle.onn.network import INLET, REFERENCE, Network
 from circuitc.process.conditions import Conditions
 from circuitc.sim.onn.free import is_retuned
-from circuitc.sim.onn.lanes import LANES, empty, on_all_cores, row_starts, zeros
 
 _STEPS = 24
 """For a run of any length; the kernel damps each step, which keeps it stable."""

@@ -12,13 +12,13 @@ from circuitc.circuit.oscillation import MAX_PERIODS, MIN_PERIODS
 from circuitc.data.dataset import Dataset, Rows
 from circuitc.errors import InputError
 from circuitc.frontend.onn import architectures, patterns
+from circuitc.frontend.onn.network import CLOCK, INLET, Network
 from circuitc.frontend.onn.recipe import RECIPES, Recipe
 from circuitc.frontend.onn.response import Response, measure
-from circuitc.middle.onn.network import CLOCK, INLET, Network
-from circuitc.process.area import circuit_area, require_room, resistor_area, transistor_area
+from circuitc.kit import Kit
+from circuitc.kit.ring import Ring
+from circuitc.process.area import circuit_area, require_room
 from circuitc.process.conditions import Conditions, resolve
-from circuitc.process.kit import Kit
-from circuitc.process.ring import Ring
 from circuitc.spec.onn import Architecture, Onn
 from circuitc.spec.task import Task
 from circuitc.spec.units import pretty
@@ -54,7 +54,7 @@ class Problem:
         taps = self.settings.taps or RECIPES[self.architecture].taps
         if max(taps) > self.ring.stages:
             raise self.task.error("network.taps", f"a ring has nodes 1 to {self.ring.stages}")
-        one_way = self.architecture == "layered" and self.ring.has_buffers
+        one_way = self.architecture == "layered" and bool(self.ring.buffer(self.kit.ground))
         return measure(self.kit, taps, one_way, self.conditions)
 
     @cached_property
@@ -139,11 +139,13 @@ class Problem:
         if self.architecture == "memory" and 2 * network.rings + len(self.kit.rails) > MAX_PORTS:
             cause = f"a memory has two ports for each pixel, and the limit is {MAX_PORTS:,}"
             raise self.task.error("data.resize", f"{cause}; use a smaller size")
-        if not (self.kit.geometry and (inverter := self.ring.printed)):
+        if not self.kit.geometry:
             return
         kit, pads = self.kit, network.rings + len(network.outputs) + 3
-        load = resistor_area(kit, inverter.load, kit.ink_for(self.ring.coupling))
-        least = stages * (load + transistor_area(kit, inverter.length))
+        least = stages * sum(
+            slot.device.area(kit, slot.ranges, {name: r[0] for name, r in slot.ranges.items()})
+            for slot in self.ring.stage(kit.ground).parts.values()
+        )
         try:
             require_room(kit, circuit_area(kit, least, pads), pads)
         except InputError as error:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from circuitc.compute.lanes import LANES
 from circuitc.errors import InputError
-from circuitc.middle.onn.lower import REFERENCE_PORT, lower
-from circuitc.middle.onn.network import INLET, UNDRIVEN, Tapping, uncoupled
+from circuitc.frontend.onn.lower import REFERENCE_PORT, unpruned
+from circuitc.frontend.onn.network import INLET, UNDRIVEN, Tapping, uncoupled
+from circuitc.kit import Kit
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import Kit
 from circuitc.sim.onn.equations import Equations, equations
 from circuitc.sim.onn.free import free_frequency, one_edge
-from circuitc.sim.onn.lanes import LANES
 from circuitc.sim.onn.transient import System, Transient, system
-from circuitc.sim.variation import draw, nominal
+from circuitc.sim.prints import draw, nominal
 
 HARMONICS = np.arange(1, 6)
 _FINE_STEPS = 512
@@ -68,7 +68,7 @@ def measure(kit: Kit, taps: tuple[int, ...], one_way: bool, conditions: Conditio
 
 
 def _lone_rings(kit: Kit, tapping: Tapping, count: int = 1) -> Equations:
-    circuit = lower(uncoupled(tapping, [UNDRIVEN] * count), kit, "ring")
+    circuit = unpruned(uncoupled(tapping, [UNDRIVEN] * count), kit)
     return equations(circuit, kit, Conditions(), [])
 
 
@@ -86,13 +86,14 @@ def _frequency(ring: Equations, guess: float) -> float:
 
 
 def _ballast_shares(kit: Kit) -> tuple[tuple[str, float], ...]:
-    """A printed ring swings about its mean, not about ground, so its ballast is a divider."""
+    """A ring on a supply swings about its mean, not about ground, so its ballast is a divider."""
     assert kit.ring
-    if not kit.ring.printed:
+    supply = next((n for n in kit.ring.stage(kit.ground).nets if kit.rails.get(n)), None)
+    if not supply:
         return ((kit.ground, 1.0),)
     _, cycle, _ = _limit_cycle(_lone_rings(kit, Tapping(kit.ring.stages, (), True, {INLET: 0}, ())))
-    share = round(float(cycle.mean()) / kit.rails[kit.ring.printed.supply], 3)
-    return ((kit.ring.printed.supply, share), (kit.ground, 1 - share))
+    share = round(float(cycle.mean()) / kit.rails[supply], 3)
+    return ((supply, share), (kit.ground, 1 - share))
 
 
 def _limit_cycle(ring: Equations) -> tuple[System, np.ndarray, float]:
@@ -109,12 +110,9 @@ def _limit_cycle(ring: Equations) -> tuple[System, np.ndarray, float]:
 
 def _rough_frequency(ring: Equations) -> float:
     """Each edge of each stage takes about half a time constant."""
-    section, model = ring.kit.ring, ring.kit.transistor
-    assert section
-    if section.behavioural:
-        return 1 / (ring.nodes * section.behavioural.resistance * section.behavioural.capacitance)
-    assert section.printed and model
-    return 1 / (ring.nodes * section.printed.load * ring.area[0] * model.gate_capacitance)
+    coefficients = ring.scale * ring.elements.factors(nominal(ring.circuit, ring.kit))[0]
+    siemens = -(ring.stamps[:, : len(coefficients)] @ coefficients)[ring.rows == ring.columns]
+    return float((siemens / (ring.capacitances @ coefficients)).min() / ring.nodes)
 
 
 def _phase_response(numbers: System, cycle: np.ndarray) -> np.ndarray:

@@ -10,9 +10,9 @@ import torch
 from torch import nn
 
 from circuitc.data.dataset import Rows
+from circuitc.frontend.onn.network import Network
 from circuitc.frontend.onn.warping import warped
 from circuitc.frontend.onn.weights import Weights
-from circuitc.middle.onn.network import Network
 from circuitc.progress import Progress
 
 Model = Callable[[torch.Tensor, torch.Tensor, np.ndarray, np.random.Generator], torch.Tensor]

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from circuitc.frontend.onn.network import CLOCK, INLET, REFERENCE, Network
 from circuitc.frontend.onn.problem import Problem
-from circuitc.middle.onn.network import CLOCK, INLET, REFERENCE, Network
 
 _FULL = 0.95
 """Of a node's load. The rest leaves a ballast that can be printed, and room for rounding."""

@@ -9,10 +9,10 @@ from circuitc.circuit.design import Design, Input, Output, columns_of, drive
 from circuitc.circuit.vectors import evenly
 from circuitc.data.dataset import Rows
 from circuitc.frontend.pnn.problem import Problem
+from circuitc.frontend.pnn.topology import Topology
 from circuitc.layout import lay_out
-from circuitc.middle.pnn.lower import lower
-from circuitc.middle.pnn.passes import make_printable
-from circuitc.middle.pnn.topology import Network
+from circuitc.middle import Trained
+from circuitc.middle.prune import drop_unreachable
 from circuitc.sim import pnn as sim
 from circuitc.sim.pnn.settling import settling_time
 from circuitc.spec.layout import LayoutOptions
@@ -24,27 +24,29 @@ _INSTANCES = 100
 @dataclass(frozen=True)
 class Candidate:
     problem: Problem
-    network: Network
+    topology: Topology
+    values: np.ndarray
     inputs: tuple[Input, ...]
 
     @cached_property
     def design(self) -> Design:
-        return self._design(make_printable(self.network, self.problem.kit), drawn=True)
+        return self.trained.printable()
 
     @property
     def unquantized(self) -> Design:
-        return self._design(self.network, drawn=False)
+        design, draft = self.trained.design, self.topology.draft(self.values)
+        return design.with_circuit(drop_unreachable(draft, design.kit).circuit)
 
-    def _design(self, network: Network, drawn: bool) -> Design:
-        problem, task = self.problem, self.problem.task
-        circuit = lower(network, problem.kit, problem.name, drawn)
+    @cached_property
+    def trained(self) -> Trained:
+        problem, task, draft = self.problem, self.problem.task, self.topology.draft(self.values)
+        circuit = draft.circuit
         outputs = zip(circuit.port_names("output"), problem.dataset.classes, strict=True)
-        used = set(circuit.port_names("input"))
-        return Design(
+        design = Design(
             **problem.dataset.description(),
             name=task.name,
             network="pnn",
-            inputs=tuple(pad for pad in self.inputs if pad.port in used),
+            inputs=self.inputs,
             outputs=tuple(Output(port=port, class_=name) for port, name in outputs),
             margin=problem.network.margin,
             conditions=problem.conditions,
@@ -53,6 +55,7 @@ class Candidate:
             circuit=circuit,
             kit=problem.kit,
         )
+        return Trained(design, draft.freedoms)
 
     def volts(self, design: Design, rows: Rows, most: int | None = None) -> np.ndarray:
         """What a design's pads see for these rows, or for an even sample of them."""

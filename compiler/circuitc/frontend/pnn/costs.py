@@ -1,88 +1,103 @@
-"""Smooth estimates of a network's area and settling time, for training to push on."""
+"""Smooth estimates of a network's area and settling time, with their gradients."""
 
 import numpy as np
-import torch
 
-from circuitc.circuit.parts import Resistor, Transistor
-from circuitc.middle.pnn.topology import Topology
-from circuitc.process.area import circuit_area, resistor_area, transistor_area
+from circuitc.frontend.pnn.topology import Topology
+from circuitc.process.area import circuit_area
 from circuitc.sim.bench import Bench
+from circuitc.sim.elements import sum_into
+from circuitc.sim.nodal.plan import Branches
 
 _HALF_PRESENT = 0.03
 """A part whose weights come to this share of their columns counts as half printed."""
 
 
-def _sum_into(count: int, pairs: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
-    """For each pair (from, to), add one column of `values` to one of `count` columns."""
-    sums = values.new_zeros(len(values), count)
-    return sums.index_add(1, pairs[1], values.index_select(1, pairs[0]))
-
-
-def _pairs(sources: list[np.ndarray], targets: list[np.ndarray]) -> torch.Tensor:
+def _pairs(sources: list[np.ndarray], targets: list[np.ndarray]) -> np.ndarray:
     both = [np.broadcast_arrays(*pair) for pair in zip(sources, targets, strict=True)]
-    return torch.tensor(np.hstack([np.reshape(pair, (2, -1)) for pair in both]))
+    return np.hstack([np.reshape(pair, (2, -1)) for pair in both])
 
 
 class Area:
     """Each part counts by how much the weights that need it carry, so that weak ones fade out."""
 
-    def __init__(self, topology: Topology, bench: Bench) -> None:
-        self.topology, self.kit = topology, bench.kit
-        self._count = count = len(topology.limits)
-        inputs = len(topology.layers[0].positive)
+    def __init__(self, topology: Topology) -> None:
+        kit, template = topology.kit, topology.template
+        count, inputs = len(topology.limits), len(topology.layers[0].positive)
         # Entries past the values stand for the input pads.
-        signals = np.arange(count, count + inputs)[None]
+        signals = pads = np.arange(count, count + inputs)[:, None]
         weights, needs = [], []
         for layer in topology.layers:
-            negations, activations = layer.cells
-            weights += [layer.columns, layer.negative, layer.positive, layer.negative]
-            needs += [layer.columns, negations[..., None], signals[..., None], signals[..., None]]
-            signals = activations
-        self._needs = _pairs(weights, needs)
+            weights += [layer.columns, layer.negative[:, None]]
+            needs += [layer.columns, layer.negations[..., None]]
+            for crossbar in (layer.positive[:, None], layer.negative[:, None]):
+                own, bypassing = np.split(crossbar, [len(signals)])
+                weights += [own, bypassing]
+                needs += [signals[..., None], pads[: len(bypassing), :, None]]
+            signals = layer.activations
+        self._weights, self._needs = _pairs(weights, needs)
         columns = [layer.columns for layer in topology.layers]
-        self._to_head = _pairs(columns, [column[-1] for column in columns])
-        self._always = torch.zeros(count + inputs)
-        self._always[signals.ravel()] = 1
-        self._least = torch.tensor(topology.limits[:, 0], dtype=torch.float32)
-        inks = np.array([part.shape.ink for part in topology.template.all(Resistor) if part.shape])
-        self._inks = {
-            ink: torch.tensor(topology.conductances[inks == ink]) for ink in sorted(set(inks))
-        }
-        self._widths = torch.tensor(topology.widths)
-        self._other_pads = len(topology.template.ports) - inputs
+        self._members, self._heads = _pairs(columns, [column[-1] for column in columns])
+        self._always = np.zeros(count + inputs)
+        self._always[signals] = 1
 
-    def __call__(self, values: torch.Tensor) -> torch.Tensor:
-        members, heads = self._to_head
-        totals = _sum_into(self._count, self._to_head, values).index_select(1, heads)
-        shares = torch.zeros_like(values).index_copy(
-            1, members, values.index_select(1, members) / (totals + self._least[members])
-        )
-        use = _sum_into(len(self._always), self._needs, shares) + self._always
-        present, sized = use / (use + _HALF_PRESENT), values.detach().maximum(self._least)
-        areas = torch.zeros_like(sized)
-        for ink, positions in self._inks.items():
-            areas[:, positions] = resistor_area(self.kit, 1 / sized[:, positions], ink)
-        widths = self._widths
-        areas[:, widths] = transistor_area(self.kit, sized[:, widths + 1])
-        parts, pads = present.split([self._count, len(self._always) - self._count], dim=1)
-        return circuit_area(self.kit, (parts * areas).sum(1), pads.sum(1) + self._other_pads)
+        # Each value brings its share of the least part's area, and grows it in proportion.
+        self._least, self._most = topology.limits.T
+        pad = circuit_area(kit, 0.0, 1)
+        self._fixed = pad * (len(template.circuit.ports) - inputs)
+        self._areas, self._slopes = np.full(count + inputs, pad), np.zeros(count)
+        for kind, ranges, parts in template.alike():
+            least = {value: ends[0] for value, ends in ranges.items()}
+            smallest = kind.area(kit, ranges, least)
+            for value in ranges:
+                at = [topology.positions[part.name, value] for part in parts]
+                doubled = kind.area(kit, ranges, least | {value: 2 * least[value]})
+                self._areas[at], self._slopes[at] = smallest / len(ranges), doubled - smallest
+
+    def __call__(self, logs: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each network's area, and its gradient by the logarithms of the weights."""
+        count, members, heads = logs.shape[1], self._members, self._heads
+        values = np.exp(logs)
+        siemens = (present / values)[:, members]
+        shares = np.zeros_like(logs)
+        totals = sum_into(count, heads, siemens)[:, heads] + 1 / self._most[members]
+        shares[:, members] = siemens / totals
+        use = sum_into(len(self._always), self._needs, shares[:, self._weights]) + self._always
+        areas = np.tile(self._areas, (len(logs), 1))
+        areas[:, :count] += self._slopes * (np.minimum(values, self._most) / self._least - 1)
+
+        use_gradient = areas * _HALF_PRESENT / (use + _HALF_PRESENT) ** 2
+        pulls = sum_into(count, self._weights, use_gradient[:, self._needs]) * shares
+        gradient = np.zeros_like(logs)
+        together = sum_into(count, heads, pulls[:, members])[:, heads]
+        gradient[:, members] = shares[:, members] * together - pulls[:, members]
+        return self._fixed + (areas * use / (use + _HALF_PRESENT)).sum(axis=1), gradient
 
 
 class Settling:
-    """A soft maximum over the nodes' RC products: gates and meters, behind their resistors."""
+    """A soft maximum over the nodes' RC products."""
 
     def __init__(self, topology: Topology, bench: Bench) -> None:
-        template, plan = topology.template, bench.plan
-        ends = np.array([plan.rows(part.nets) for part in template.all(Resistor)])
-        gates = plan.rows([part.nets[1] for part in template.all(Transistor)])
-        self._nodes, self._unknowns = len(plan.nodes), plan.program.unknowns
-        self._resistors = _pairs([topology.conductances[:, None]], [ends])
-        self._gates = _pairs([topology.widths], [gates])
-        self._per_area = bench.kit.transistor.gate_capacitance if bench.kit.transistor else 0.0
-        self._weakest = float(topology.limits[topology.conductances, 0].min())
+        self._nominal = bench.elements.factors(bench.as_drawn)[0]
+        self._unknowns = bench.plan.inputs.start
+        self._capacitances = self._on_unknowns(bench.plan.capacitances)
+        self._conductances = self._on_unknowns(bench.plan.conductances)
+        self._weakest = 1 / topology.limits[topology.layers[0].high[0], 1]
 
-    def __call__(self, values: torch.Tensor) -> torch.Tensor:
-        # Each width is followed by its length.
-        farads = _sum_into(self._nodes, self._gates, values * values.roll(-1, 1) * self._per_area)
-        siemens = _sum_into(self._nodes, self._resistors, values) + self._weakest
-        return torch.linalg.vector_norm((farads / siemens)[:, : self._unknowns] + 1e-6, dim=1)
+    def _on_unknowns(self, branches: Branches) -> tuple[np.ndarray, np.ndarray]:
+        """The node and the coefficient of each end of a branch."""
+        nodes = np.repeat(np.arange(self._unknowns), np.diff(branches.starts[: self._unknowns + 1]))
+        return nodes, branches.rows[: len(nodes), 1].astype(np.intp)
+
+    def __call__(self, scale: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each network's time, and its gradient by the solver's scale."""
+        coefficients, both = scale * self._nominal, (self._capacitances, self._conductances)
+        farads, siemens = (sum_into(self._unknowns, n, coefficients[:, at]) for n, at in both)
+        siemens = siemens + self._weakest
+        seconds = farads / siemens + 1e-6
+        longest = np.linalg.norm(seconds, axis=1)
+        pull = seconds / longest[:, None] / siemens
+        gradient = sum(
+            sum_into(scale.shape[1], at, by_node[:, nodes])
+            for (nodes, at), by_node in zip(both, (pull, -pull * farads / siemens), strict=True)
+        )
+        return longest, gradient * self._nominal

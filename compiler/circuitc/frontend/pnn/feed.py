@@ -3,27 +3,26 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from circuitc.circuit.design import Input, drive
-from circuitc.data.dataset import Rows
+from circuitc.circuit.description import Input
+from circuitc.circuit.design import drive
+from circuitc.compute.lanes import LANES, in_blocks
+from circuitc.data import Rows
 from circuitc.frontend.pnn.problem import Problem
-from circuitc.sim import variation
 from circuitc.sim.bench import Bench
-from circuitc.sim.dc import LANES, in_blocks
+from circuitc.sim.prints import draw
 
-_POOL_NUMBERS = 2_000_000
+_POOL_NUMBERS = 500_000
 _ROWS_FOR_MOMENTS = 50_000
 
 
 class Batch(NamedTuple):
-    """In the solver's blocks."""
+    """Each array is [block, row, lane]."""
 
-    features: torch.Tensor
-    truth: torch.Tensor
-    noise: torch.Tensor
-    supplies: torch.Tensor
-    by_lane: np.ndarray
+    features: np.ndarray
+    truth: np.ndarray
+    noise: np.ndarray | float
+    factors: np.ndarray
 
 
 class Feed:
@@ -35,13 +34,14 @@ class Feed:
         self.spread = np.maximum(volts.std(axis=0), 0.02 * np.ptp(problem.swing))
         gain, offset = np.array([(pad.gain, pad.offset) for pad in inputs]).T
         self._gain, self._offset = gain / self.spread, (offset - self.centre) / self.spread
+        self._classes = np.arange(len(problem.dataset.classes))[:, None]
 
         # Drawing an instance costs as much as solving it, so all steps share one pool.
-        count = int(np.clip(_POOL_NUMBERS // len(bench.circuit.parts), 1024, 8192))
-        pool = variation.draw(bench.circuit, bench.kit, bench.conditions, count, rng)
-        self._nominal = bench.factors(bench.as_drawn).T.astype(np.float32)
-        self._deviations = in_blocks(bench.factors(pool).T.astype(np.float32) - self._nominal)
-        self._supplies = _tensor(pool.supply * list(bench.circuit.supplies.values()))
+        count = int(np.clip(_POOL_NUMBERS // len(bench.circuit.parts), 512, 4096))
+        pool = draw(bench.circuit, bench.kit, bench.conditions, count, rng)
+        self._nominal = in_blocks(bench.elements.factors(bench.as_drawn).astype(np.float32))
+        self._deviations = in_blocks(bench.elements.factors(pool).astype(np.float32))
+        self._deviations -= self._nominal
 
     def picks(self, rows: Rows, count: int) -> np.ndarray:
         """Shuffled row numbers: each row as often as the next or, for balance, each class."""
@@ -53,16 +53,19 @@ class Feed:
 
     def batch(self, rows: Rows, picks: np.ndarray, severity: float, jitter: float = 0.0) -> Batch:
         """`picks` fill whole blocks. `severity` scales variation; `jitter` blurs features."""
-        features = self._gain * rows.values[picks] + self._offset
-        features += jitter * self.rng.standard_normal(features.shape)
-        drawn = self.rng.integers(len(self._deviations), size=len(picks) // LANES)
-        noise = self.problem.conditions.sensor_noise * self.rng.standard_normal(features.shape)
+        picks, rng = picks.reshape(-1, LANES), self.rng
+        standard = (self._gain * rows.values[picks] + self._offset).clip(-100, 100)
+        features = standard.swapaxes(1, 2).astype(np.float32, order="C")
+        features += np.float32(jitter) * rng.standard_normal(features.shape, np.float32)
+        noise = self.problem.conditions.sensor_noise
+        factors = self._deviations[rng.integers(len(self._deviations), size=len(picks))]
+        factors *= np.float32(severity)
+        factors += self._nominal
         return Batch(
-            features=_tensor(features.clip(-100, 100)),
-            truth=_tensor(np.eye(len(self.problem.dataset.classes))[rows.labels[picks]]),
-            noise=_tensor(noise),
-            supplies=self._supplies[drawn],
-            by_lane=self._nominal + np.float32(severity) * self._deviations[drawn],
+            features,
+            (rows.labels[picks][:, None] == self._classes).astype(np.float32),
+            noise and noise * rng.standard_normal(features.shape, np.float32),
+            factors,
         )
 
     def inputs(self, gains: np.ndarray, levels: np.ndarray) -> tuple[Input, ...]:
@@ -70,7 +73,3 @@ class Feed:
         slopes, offsets = gains * self._gain, gains * self._offset + levels
         maps = zip(self.problem.dataset.inputs, slopes.tolist(), offsets.tolist(), strict=True)
         return tuple(pad.model_copy(update={"gain": g, "offset": o}) for pad, g, o in maps)
-
-
-def _tensor(by_row: np.ndarray) -> torch.Tensor:
-    return torch.from_numpy(in_blocks(by_row.T.astype(np.float32)))

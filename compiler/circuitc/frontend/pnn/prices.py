@@ -1,7 +1,6 @@
 """What power, area and settling time cost in loss. A limit raises its price until it is met."""
 
 import numpy as np
-import torch
 
 from circuitc.frontend.pnn.problem import Problem
 
@@ -35,13 +34,15 @@ class Prices:
         excess = np.log(estimates / (_HEADROOM * self.limits)) + self._corrections
         return np.nan_to_num(excess, nan=-1).clip(-1, 1)
 
-    def adapt(self, estimates: np.ndarray) -> torch.Tensor:
+    def adapt(self, estimates: np.ndarray) -> np.ndarray:
         """The prices for the next step."""
+        if not self.has_limits:
+            return self._multipliers
         excess = self.excess(estimates)
         self._multipliers = (self._multipliers * np.exp(_ADAPTATION * excess)).clip(
             self.base, _DEAREST
         )
-        return torch.tensor(self._multipliers + _URGENCY * excess.clip(min=0), dtype=torch.float32)
+        return self._multipliers + _URGENCY * excess.clip(min=0)
 
     def penalty(self, estimates: np.ndarray) -> np.ndarray:
         """What the costs add to each network's loss when networks are compared."""

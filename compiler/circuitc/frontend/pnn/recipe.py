@@ -10,6 +10,7 @@ _DEARER = 4
 class Recipe:
     steps: int = 600
     restarts: int = 8
+    bypass: bool = False
     batch: int = 128
     """Rows in each step; each meets its own printed instance."""
 

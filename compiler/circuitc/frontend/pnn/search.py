@@ -50,7 +50,7 @@ def best_finalist(problem: Problem, progress: Progress) -> Finalist:
         if _rank(wider) >= _rank(best._replace(score=best.score + _doubt(best))):
             break
         best = wider
-    hidden = tuple(best.candidate.network.topology.hidden)
+    hidden = tuple(best.candidate.topology.hidden)
     for _ in range(_TRIES_FOR_LIMITS):
         if best.candidate.excess:
             missed = best.candidate.limited_costs > problem.limits

@@ -6,7 +6,7 @@ from circuitc.backends.paperwork import BenchTest
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.sim.bench import Bench
-from circuitc.sim.variation import draw
+from circuitc.sim.prints import draw
 
 _PRINTS = 200
 MOST_ROWS = 10
@@ -23,7 +23,9 @@ def bench_test(design: Design, vectors: Vectors) -> BenchTest:
     circuit, rng = design.circuit, np.random.default_rng(design.seed)
     prints = draw(circuit, design.kit, design.conditions, _PRINTS, rng)
     volts = (
-        Bench(circuit, design.kit, design.conditions).measure(vectors.inputs[rows], prints).volts
+        Bench(circuit, design.kit, design.conditions)
+        .measure_prints(vectors.inputs[rows], prints)
+        .volts
     )
     low, high = np.nanpercentile(volts, [2.5, 97.5], axis=0)
     agreeing = ((volts.argmax(axis=2) == winners[rows]) & np.isfinite(volts).all(axis=2)).mean(

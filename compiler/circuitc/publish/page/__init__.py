@@ -7,7 +7,7 @@ from typing import Any
 
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
-from circuitc.process.kit import Kit, Mark
+from circuitc.kit import Kit, Mark
 from circuitc.publish.page.charts import cell_families, yield_histogram
 from circuitc.publish.page.network import draw_network
 from circuitc.publish.page.oscillators import examples, waveforms_and_locking
@@ -48,8 +48,7 @@ def page(
 def _power_by_job(parts: list[dict[str, Any]]) -> list[tuple[str, float]]:
     watts: dict[str, float] = defaultdict(float)
     for part in parts:
-        kind = " transistor" if part["part"].startswith("X") else ""
-        watts[part["role"] + kind] += part["watts"]
+        watts[part["role"]] += part["watts"]
     return sorted(watts.items(), key=lambda entry: -entry[1])
 
 

@@ -1,4 +1,4 @@
-"""A pNN drawn as the network that it is, read back from its parts."""
+"""A pNN drawn as the network that it is."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import networkx as nx
 
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Resistor
+from circuitc.devices import Resistor
 
 _MOST_LINKS = 2000
 _LETTER_WIDTH = 9
@@ -44,9 +44,9 @@ class Drawing:
 
 
 def draw_network(design: Design) -> Drawing:
-    crossbar = [
-        part for part in design.circuit.all(Resistor) if part.role.endswith(("weight", "bias"))
-    ]
+    circuit, members = design.circuit, design.circuit.members()
+    columns = (members[each.name] for each in circuit.instances if each.role == "column")
+    crossbar = [part for parts in columns for part in parts if isinstance(part, Resistor)]
     conductance: dict[str, float] = defaultdict(float)
     for part in crossbar:
         conductance[part.group] += 1 / part.ohms
@@ -54,7 +54,7 @@ def draw_network(design: Design) -> Drawing:
         pad.port: pad.feature if pad.category is None else f"{pad.feature} = {pad.category}"
         for pad in design.inputs
     }
-    origin = _origins(design.circuit, {*inputs, *conductance})
+    origin = _origins(circuit)
     outputs = {origin[pad.port]: pad.class_ or pad.port for pad in design.outputs}
     weights = {
         part: (origin[next(net for net in part.nets if net != part.group)], part.group)
@@ -78,22 +78,13 @@ def draw_network(design: Design) -> Drawing:
     return Drawing(height, list(nodes.values()), links, len(weights) - len(links))
 
 
-def _origins(circuit: Circuit, signals: set[str]) -> dict[str, str]:
-    """For each net that carries a signal, the input or column that it comes from through cells.
-
-    A cell's parts are grouped under the name of its output.
-    """
-    nets: dict[str, set[str]] = defaultdict(set)
-    for part in circuit.parts:
-        if part.group not in signals:
-            nets[part.group].update(part.nets)
-    carriers = signals | nets.keys()
-    fed_by = {
-        cell: min(touched & carriers - {cell}, default=cell) for cell, touched in nets.items()
-    }
-    # The longest chain is a negation after an activation.
-    once = {net: fed_by.get(net, net) for net in carriers}
-    return {net: once[source] for net, source in once.items()}
+def _origins(circuit: Circuit) -> dict[str, str]:
+    """For each net, the input or column that its signal comes from, through any cells."""
+    origins = {net: net for net in circuit.nets}
+    for instance in circuit.instances:
+        if instance.input:
+            origins[instance.outputs[0]] = origins[instance.input]
+    return origins
 
 
 def _placed(

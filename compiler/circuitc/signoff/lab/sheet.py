@@ -18,7 +18,7 @@ from circuitc.circuit.vectors import Vectors
 from circuitc.signoff.lab.archive import lines_of
 from circuitc.signoff.physical.artwork import UnreadableError
 from circuitc.sim.bench import Bench
-from circuitc.sim.variation import draw
+from circuitc.sim.prints import draw
 from circuitc.spec.units import pretty
 
 _POWER_TOLERANCE = 0.05
@@ -127,7 +127,7 @@ def _held_by_prints(
     """Whether each range, and each share that agrees, is borne out by prints drawn afresh."""
     circuit, kit, conditions = design.circuit, design.kit, design.conditions
     prints = draw(circuit, kit, conditions, _PRINTS, np.random.default_rng(design.seed))
-    volts = Bench(circuit, kit, conditions).measure(inputs, prints).volts
+    volts = Bench(circuit, kit, conditions).measure_prints(inputs, prints).volts
     least, lower, upper, most = np.nanquantile(volts, [0, _TAIL, 1 - _TAIL, 1], axis=0)
     slack = _OVERHANG * (most - least) + _VOLT
     low = (least - slack <= bench.low) & (bench.low <= lower + _VOLT)

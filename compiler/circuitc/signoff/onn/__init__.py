@@ -10,8 +10,10 @@ import numpy as np
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.oscillation import WINDOW
-from circuitc.circuit.parts import Resistor
 from circuitc.circuit.vectors import Vectors, evenly
+from circuitc.compute.lanes import LANES
+from circuitc.compute.threads import on_all_cores
+from circuitc.devices import Resistor
 from circuitc.process.conditions import Conditions
 from circuitc.signoff.onn.agreement import agreement
 from circuitc.signoff.onn.confirmation import confirmed
@@ -20,7 +22,6 @@ from circuitc.signoff.verdict import Check, Verdict, judged
 from circuitc.sim.onn import PhaseBench, PhaseReading
 from circuitc.sim.onn.bench import POWER_UPS
 from circuitc.sim.onn.equations import NotRingsError
-from circuitc.sim.onn.lanes import LANES, on_all_cores
 from circuitc.sim.onn.power import POWER_ROWS, power
 from circuitc.sim.onn.readout import recall_error
 from circuitc.spec.units import counted
@@ -92,7 +93,7 @@ def _interface(bench: PhaseBench) -> dict[str, Any]:
         "readout_window_s": [end - window, end],
         "phase_margin_rad": oscillation.margin,
         "parameters": {
-            "rings": len({part.group for part in bench.design.circuit.parts}),
+            "rings": sum(instance.role == "ring" for instance in bench.design.circuit.instances),
             "couplings": sum(part.role == "coupling" for part in resistors),
             "drives": len(bench.ports) + len(oscillation.clocks),
             "head_off_circuit": int(head),

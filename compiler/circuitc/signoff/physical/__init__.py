@@ -7,9 +7,9 @@ from pathlib import Path
 import klayout.db as kdb
 
 from circuitc.circuit.graph import Circuit
+from circuitc.kit import Kit
 from circuitc.layout.coupons import Coupon
 from circuitc.process.geometry import OUTLINE
-from circuitc.process.kit import Kit
 from circuitc.process.rules import rules_of
 from circuitc.signoff.physical.artwork import Artwork, UnreadableError, place, read_artwork
 from circuitc.signoff.physical.coupons import coupon_faults

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import klayout.db as kdb
 
+from circuitc.kit import Kit
 from circuitc.process.geometry import DATABASE_UNIT, ELECTROLYTE, GATE, METAL, SEMICONDUCTOR
-from circuitc.process.kit import Kit
 from circuitc.process.printable import resistance
 from circuitc.signoff.physical.artwork import Artwork, indexed
 

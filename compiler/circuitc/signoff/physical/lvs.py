@@ -14,7 +14,7 @@ from itertools import pairwise
 import klayout.db as kdb
 
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Part, Resistor, Transistor
+from circuitc.devices import Part, Resistor, Transistor
 from circuitc.process.geometry import OUTLINE
 from circuitc.signoff.physical.artwork import Artwork, place
 from circuitc.signoff.physical.devices import Device

@@ -3,7 +3,7 @@
 import networkx as nx
 
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.parts import Part, Resistor
+from circuitc.devices import Part, Resistor
 from circuitc.signoff.physical.artwork import Artwork
 from circuitc.signoff.physical.lvs import Comparison
 from circuitc.signoff.physical.nets import wire_resistors

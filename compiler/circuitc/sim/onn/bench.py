@@ -8,12 +8,13 @@ import numpy as np
 
 from circuitc.circuit.design import Design
 from circuitc.circuit.oscillation import WINDOW
+from circuitc.compute.lanes import LANES, blocks
+from circuitc.compute.threads import on_all_cores
 from circuitc.sim.onn.equations import equations
 from circuitc.sim.onn.free import drive_frequency, random_start
-from circuitc.sim.onn.lanes import LANES, blocks, on_all_cores
 from circuitc.sim.onn.readout import decide, wrapped
 from circuitc.sim.onn.transient import System, Transient, system
-from circuitc.sim.variation import Instances, draw, nominal
+from circuitc.sim.prints import Prints, draw, nominal
 
 LOCKED = np.radians(5)
 """An output has locked once it stays this close to the phase that is read."""
@@ -171,7 +172,7 @@ class PhaseBench:
         tuning = (oscillation.reference, oscillation.frequency)
         return self._system(prints, drive_frequency(rings, rings.conductance, prints, *tuning))
 
-    def _system(self, prints: Instances, frequency: float | np.ndarray) -> System:
+    def _system(self, prints: Prints, frequency: float | np.ndarray) -> System:
         rings = self.equations
         return system(rings, rings.conductance, self.amplitudes, prints, frequency)
 

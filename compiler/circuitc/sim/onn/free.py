@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from circuitc.compute.lanes import LANES
 from circuitc.process.conditions import Conditions
 from circuitc.sim.onn.equations import Equations
-from circuitc.sim.onn.lanes import LANES
 from circuitc.sim.onn.transient import STEPS_PER_PERIOD, Transient, system
-from circuitc.sim.variation import Instances
+from circuitc.sim.prints import SUPPLY, Prints
 
 _PERIODS = 12
 
@@ -21,7 +21,7 @@ def one_edge(equations: Equations) -> np.ndarray:
 def free_frequency(
     equations: Equations,
     conductance: np.ndarray,
-    instances: Instances,
+    prints: Prints,
     net: str,
     guess: float,
     steps: int = STEPS_PER_PERIOD,
@@ -31,10 +31,10 @@ def free_frequency(
     It is NaN for a ring that does not run, or runs at less than a third of the guess.
     """
     sines = len(equations.driven)
-    numbers = system(equations, conductance, np.zeros(sines), instances, guess, steps)
+    numbers = system(equations, conductance, np.zeros(sines), prints, guess, steps)
     transient = Transient(numbers, np.zeros((sines, LANES)), equations.probes([net]))
     volts = np.concatenate(list(transient.waveforms(one_edge(equations), _PERIODS))[2:])
-    lanes = volts[:, 0].T[: len(instances.supply)]
+    lanes = volts[:, 0].T[: len(prints[SUPPLY])]
     return guess * numbers.steps_per_period / np.array([_steps_between_edges(v) for v in lanes])
 
 
@@ -54,14 +54,14 @@ def is_retuned(conditions: Conditions) -> bool:
 def drive_frequency(
     equations: Equations,
     conductance: np.ndarray,
-    instances: Instances,
+    prints: Prints,
     reference: str,
     hertz: float,
 ) -> np.ndarray | float:
     """What the lab would drive each instance at: `hertz`, or its reference ring's own frequency."""
     if not is_retuned(equations.conditions):
         return hertz
-    measured = free_frequency(equations, conductance, instances, reference, hertz)
+    measured = free_frequency(equations, conductance, prints, reference, hertz)
     return np.where(np.isfinite(measured), measured, hertz)
 
 

@@ -10,11 +10,11 @@ empty history, which puts state n at time n + 1/2.
 from typing import NamedTuple
 
 import numpy as np
-from numpy import float32 as f32
 
-from circuitc.process.fastmath import stepper, vectorised
-from circuitc.process.transistor import Shape, drain_current
-from circuitc.sim.onn.lanes import LANES, Lanes, accumulate, load, spread, store, tanh
+from circuitc.compute.jit import inlined, kernel
+from circuitc.compute.lanes import Lanes, accumulate, load, single, store
+from circuitc.devices import channel_current
+from circuitc.devices.base import Constants
 
 NOW, LAST, BEFORE = 23 / 12, -16 / 12, 5 / 12
 GATHERED = 4
@@ -22,16 +22,13 @@ GATHERED = 4
 
 
 class Stages(NamedTuple):
-    """The inverter that drives each node."""
+    """The channel that drives each node."""
 
     gates: np.ndarray
-    strength: np.ndarray
-    """For transistors, a column for each lane."""
-    gain: f32
-    """Of a behavioural inverter; zero for transistors, which use the fields below."""
-    threshold: np.ndarray
-    softness: np.ndarray
-    shape: Shape
+    law: int
+    coefficients: np.ndarray
+    """[3, node, lane]: volts in a step for a unit of the law's current; the law's parameters."""
+    constants: Constants
 
 
 class Matrix(NamedTuple):
@@ -50,17 +47,17 @@ class Sines(NamedTuple):
     radians_per_step: float
 
 
-@vectorised
+@inlined
 def _entry(values: np.ndarray, at: int | np.intp) -> Lanes:
-    return spread(values[np.uintp(at), 0]) if values.shape[1] == 1 else load(values, at)
+    return single(values[np.uintp(at), 0]) if values.shape[1] == 1 else load(values, at)
 
 
-@vectorised
+@inlined
 def _product(matrix: Matrix, row: int, vectors: np.ndarray) -> Lanes:
     """A row times a vector in each lane, as four sums that need not wait for each other."""
     starts, columns, values = matrix
     at, end = np.intp(starts[row]), np.intp(starts[row + 1])
-    a = b = c = d = spread(0)
+    a = b = c = d = single(0)
     while at + 4 <= end:
         a += _entry(values, at) * load(vectors, columns[np.uintp(at)])
         b += _entry(values, at + 1) * load(vectors, columns[np.uintp(at + 1)])
@@ -73,7 +70,7 @@ def _product(matrix: Matrix, row: int, vectors: np.ndarray) -> Lanes:
     return (a + b) + (c + d)
 
 
-@vectorised
+@inlined
 def _blended(rate: Lanes, pending: np.ndarray, node: int) -> Lanes:
     """This step's share of the last three rates. `pending` keeps the shares of the next two."""
     share = NOW * rate + load(pending, 2 * node)
@@ -82,20 +79,18 @@ def _blended(rate: Lanes, pending: np.ndarray, node: int) -> Lanes:
     return share
 
 
-@vectorised
-def _transistors(stages: Stages, volts: np.ndarray, out: np.ndarray) -> None:
-    """Each stage's rate, and its derivatives by the gate and by the drain, into `out`."""
-    gates, strength, _, threshold, softness, shape = stages
-    for node in range(len(gates)):
-        store(out[0], node, load(volts, gates[node]) - load(threshold, node))
-    rate, d_gate, d_drain = out[0].flat, out[1].flat, out[2].flat
-    drain, scale, soft = volts.flat, strength.flat, softness.flat
-    for i in range(len(gates) * LANES):
-        current, gm, gds = drain_current(rate[i], drain[i], soft[i], shape)
-        rate[i], d_gate[i], d_drain[i] = scale[i] * current, scale[i] * gm, scale[i] * gds
+@inlined
+def _stage(stages: Stages, volts: np.ndarray, node: int) -> tuple[Lanes, Lanes, Lanes]:
+    """A stage's share of its node's rate, with the derivatives by its gate and by the node."""
+    gates, law, coefficients, constants = stages
+    first, second = load(coefficients, len(gates) + node), load(coefficients, 2 * len(gates) + node)
+    control, across = load(volts, gates[node]), load(volts, node)
+    current, gm, gds = channel_current(law, control, across, first, second, constants)
+    strength = load(coefficients, node)
+    return strength * current, strength * gm, strength * gds
 
 
-@stepper
+@kernel
 def advance(
     stages: Stages,
     matrix: Matrix,
@@ -103,7 +98,6 @@ def advance(
     steps: tuple[int, int],
     history: np.ndarray,
     pending: np.ndarray,
-    scratch: np.ndarray,
     probes: np.ndarray,
     trace: np.ndarray,
 ) -> None:
@@ -111,24 +105,17 @@ def advance(
 
     State n lives in `history[n % len(history)]`.
     """
-    gates, strength, gain = stages[:3]
-    nodes, sine_cos, sine_sin = len(gates), sines.cos, sines.sin
+    nodes, sine_cos, sine_sin = len(stages.gates), sines.cos, sines.sin
     for step in range(*steps):
         volts, following = history[step % len(history)], history[(step + 1) % len(history)]
         angle = sines.radians_per_step * (step + 0.5)
-        cos, sin = spread(np.cos(angle)), spread(np.sin(angle))
+        cos, sin = single(np.cos(angle)), single(np.sin(angle))
         store(volts, nodes, 1)
         for i in range(len(sine_cos)):
             store(volts, nodes + 1 + 2 * i, sin * load(sine_cos, i) + cos * load(sine_sin, i))
             store(volts, nodes + 2 + 2 * i, cos * load(sine_cos, i) - sin * load(sine_sin, i))
-        if not gain:
-            _transistors(stages, volts, scratch)
         for node in range(nodes):
-            if gain:
-                rate = _entry(strength, node) * tanh(gain * load(volts, gates[node]))
-            else:
-                rate = load(scratch, node)
-            rate += _product(matrix, node, volts)
+            rate = _stage(stages, volts, node)[0] + _product(matrix, node, volts)
             store(following, node, load(volts, node) + _blended(rate, pending, node))
         for i in range(len(probes)):
             store(trace, (step - steps[0]) * len(probes) + i, load(following, probes[i]))
@@ -144,7 +131,7 @@ class Adjoint(NamedTuple):
     grad_values: np.ndarray
 
 
-@stepper
+@kernel
 def backward(
     stages: Stages,
     matrix: Matrix,
@@ -152,37 +139,28 @@ def backward(
     steps: tuple[int, int],
     history: np.ndarray,
     adjoint: Adjoint,
-    scratch: np.ndarray,
     probes: np.ndarray,
     grad_trace: np.ndarray,
 ) -> None:
     """Backpropagate through `advance`, from a loss's gradient with respect to the trace."""
     grad_volts, pending, grad_rates, _ = adjoint
-    gates, strength, gain = stages[:3]
-    nodes = len(gates)
+    gates, nodes = stages.gates, len(stages.gates)
     for step in range(steps[1] - 1, steps[0] - 1, -1):
         volts, grad_rate = history[step % len(history)], grad_rates[step % GATHERED]
         for i in range(len(probes)):
             accumulate(grad_volts, probes[i], load(grad_trace, (step - steps[0]) * len(probes) + i))
         for node in range(nodes):
             store(grad_rate, node, _blended(load(grad_volts, node), pending, node))
-        if not gain:
-            _transistors(stages, volts, scratch)
         for node in range(nodes):
-            grad_node = _product(transposed, node, grad_rate)
-            if gain:
-                level = tanh(gain * load(volts, gates[node]))
-                slope = gain * _entry(strength, node) * (1 - level * level)
-            else:
-                slope = load(scratch, nodes + node)
-                grad_node += load(grad_rate, node) * load(scratch, 2 * nodes + node)
-            accumulate(grad_volts, node, grad_node)
-            accumulate(grad_volts, gates[node], load(grad_rate, node) * slope)
+            _, d_gate, d_node = _stage(stages, volts, node)
+            own = load(grad_rate, node)
+            accumulate(grad_volts, node, _product(transposed, node, grad_rate) + own * d_node)
+            accumulate(grad_volts, gates[node], own * d_gate)
         if step % GATHERED == 0 or step == steps[0]:
             _gather(matrix, history, step - step % GATHERED, adjoint)
 
 
-@vectorised
+@inlined
 def _gather(matrix: Matrix, history: np.ndarray, first: int, adjoint: Adjoint) -> None:
     """Add four steps' gradient with respect to the matrix to `grad_values`; clear `grad_rates`."""
     starts, columns, _ = matrix

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from circuitc.circuit.parts import Resistor
-from circuitc.process.transistor import characteristics
+from circuitc.compute.lanes import LANES
+from circuitc.sim.elements import dissipation
 from circuitc.sim.onn.bench import PhaseBench
-from circuitc.sim.onn.lanes import LANES
 
 POWER_ROWS = LANES
 
@@ -15,23 +14,10 @@ def power(bench: PhaseBench, drive: np.ndarray) -> float:
     rings, circuit = bench.equations, bench.design.circuit
     nets = list(rings.node_of)[: rings.nodes]
     last = bench.transient(drive, nets).last_period(bench.start(0), bench.oscillation.periods)
-    rails = np.array(list(circuit.supplies.values()))
-    row_of = rings.node_of | {rail: rings.nodes + i for i, rail in enumerate(circuit.supplies)}
-    ends = np.array([[row_of[net] for net in part.nets] for part in circuit.all(Resistor)]).T
-    meter = rings.metered / (rings.conditions.meter_resistance or np.inf)
+    columns = rings.node_of | {rail: rings.nodes + i for i, rail in enumerate(circuit.supplies)}
 
-    def watts(volts: np.ndarray) -> np.ndarray:
-        levels = np.vstack([volts, np.tile(rails[:, None], volts.shape[1])])
-        resistors = rings.conductance @ (levels[ends[0]] - levels[ends[1]]) ** 2
-        return resistors + meter @ volts**2 + _in_stages(bench, volts).sum(axis=0)
+    def watts(volts: np.ndarray) -> float:
+        levels = np.hstack([volts, np.tile(list(circuit.supplies.values()), (len(volts), 1))])
+        return sum(dissipation(rings.elements.parts, rings.kit, columns, levels).values())
 
-    return float(np.mean([watts(volts[:, : len(drive)]) for volts in last]))
-
-
-def _in_stages(bench: PhaseBench, volts: np.ndarray) -> np.ndarray:
-    rings, kit = bench.equations, bench.design.kit
-    gates = volts[rings.gates]
-    if kit.ring and (inverter := kit.ring.behavioural):
-        return (volts + inverter.swing * np.tanh(inverter.gain * gates)) ** 2 / inverter.resistance
-    assert kit.transistor
-    return rings.aspect[:, None] * characteristics(kit.transistor, gates, volts)[0] * volts
+    return float(np.mean([watts(last[:, :, row]) for row in range(min(len(drive), POWER_ROWS))]))

@@ -11,11 +11,10 @@ import numpy as np
 from numpy import float32 as f32
 from scipy import sparse
 
-from circuitc.process.transistor import characteristics, shape_of
+from circuitc.compute.lanes import LANES, row_starts, zeros
 from circuitc.sim.onn import kernel
 from circuitc.sim.onn.equations import Equations, NotRingsError
-from circuitc.sim.onn.lanes import LANES, row_starts, zeros
-from circuitc.sim.variation import Instances
+from circuitc.sim.prints import SUPPLY, Prints
 
 STEPS_PER_PERIOD = 128
 MAX_STEPS_PER_PERIOD = 5000
@@ -61,30 +60,43 @@ def system(
     equations: Equations,
     conductance: np.ndarray,
     drives: np.ndarray,
-    instances: Instances,
+    prints: Prints,
     frequency: float | np.ndarray,
     steps_per_period: int = STEPS_PER_PERIOD,
 ) -> System:
     """The equations with the values of one instance and frequency, or of one for each lane."""
-    farads, shunt, strength, steepest = _nodes(equations, instances)
-    count = farads.shape[1]
-    factors = np.vstack([instances.conductance.T, shunt, np.ones((2 * len(drives), count))])
-    terms = np.concatenate(
-        [conductance, np.ones(equations.nodes), np.array(drives, complex).view(float)]
+    elements, channel = equations.elements, equations.channel
+    factors = np.vstack(
+        [elements.factors(prints).T, np.ones((2 * len(drives), len(prints[SUPPLY])))]
     )
-    siemens = equations.stamps @ (terms[:, None] * factors)
-    per_period = 1 / (farads * frequency)
+    exact = [
+        conductance,
+        equations.scale[len(conductance) :],
+        np.array(drives, complex).view(float),
+    ]
+    terms = np.concatenate(exact)[:, None] * factors
+    siemens = equations.stamps @ terms
+    per_period = 1 / (equations.capacitances @ terms[: elements.size] * frequency)
+    strength = terms[elements.slots[channel.coefficient]]
+    steepest = strength * equations.stage.largest_slope(
+        equations.kit, max(equations.levels, key=abs)
+    )
     fastest = _fastest_rate(equations, siemens * per_period[equations.rows], steepest * per_period)
     steps = max(steps_per_period, np.ceil(fastest / _STABLE)) + _STEP_OFFSET
     if not steps <= MAX_STEPS_PER_PERIOD:
         raise NotRingsError("a node is far faster than the drive: its resistors are too small")
 
     scale = (per_period / steps)[equations.rows]
-    supply = instances.supply[:, np.argmax(list(equations.circuit.supplies.values()))]
+    supply = prints[SUPPLY][:, np.abs(list(elements.rails.values())).argmax()]
     scale[equations.columns == equations.nodes] *= supply
     starts = row_starts(equations.rows, equations.nodes)
     matrix = kernel.Matrix(starts, equations.columns, np.ascontiguousarray(siemens * scale, f32))
-    stages = _stages(equations, instances, strength * per_period / steps)
+    coefficients = zeros(3, equations.nodes)
+    coefficients[0] = -strength * per_period / steps
+    for row, name in enumerate(channel.parameters, 1):
+        coefficients[row] = terms[elements.slots[name]]
+    a, b, c, d, e = np.array(equations.stage.constants(equations.kit), f32)
+    stages = kernel.Stages(equations.gates, int(channel.law), coefficients, (a, b, c, d, e))
     return System(equations, stages, matrix, float(steps), factors, scale)
 
 
@@ -99,38 +111,6 @@ def _fastest_rate(equations: Equations, values: np.ndarray, steepest: np.ndarray
     return float(bound)
 
 
-def _nodes(equations: Equations, instances: Instances) -> tuple[np.ndarray, ...]:
-    """Each node's capacitance and conductance to ground; its stage's strength and top slope."""
-    kit, conditions = equations.kit, equations.conditions
-    metered = equations.metered[:, None] * np.ones(len(instances.supply))
-    farads = equations.capacitors[:, None] + metered * conditions.meter_capacitance
-    shunt = metered / (conditions.meter_resistance or np.inf)
-    if kit.ring and (inverter := kit.ring.behavioural):
-        strength = np.full_like(farads, -inverter.swing / inverter.resistance)
-        return farads, shunt + 1 / inverter.resistance, strength, np.zeros_like(farads)
-    assert kit.transistor
-    area = equations.area * instances.width * instances.length
-    farads[equations.gates] += kit.transistor.gate_capacitance * area.T
-    shunt[equations.gates] += instances.leak.T
-    aspect = (equations.aspect * instances.width / instances.length * instances.current).T
-    fully_on = characteristics(kit.transistor, np.array(equations.levels[1]), np.array(0.0))[2]
-    return farads, shunt, -aspect, aspect * fully_on
-
-
-def _stages(equations: Equations, instances: Instances, strength: np.ndarray) -> kernel.Stages:
-    kit = equations.kit
-    wide = zeros(3, equations.nodes)
-    if kit.ring and (inverter := kit.ring.behavioural):
-        gain, shape = inverter.gain, (f32(0), f32(0), f32(0), f32(0))
-        strength = np.ascontiguousarray(strength, f32)
-    else:
-        assert kit.transistor
-        gain, shape = 0, shape_of(kit.transistor)
-        wide[0], wide[1], wide[2] = strength, instances.threshold.T, instances.softness.T
-        strength = wide[0]
-    return kernel.Stages(equations.gates, strength, f32(gain), wide[1], wide[2], shape)
-
-
 class Transient:
     """A system under one block of input phases. Arrays have lanes as their last axis."""
 
@@ -140,7 +120,6 @@ class Transient:
         turned[:] = np.cos(phases), np.sin(phases)
         self._sines = kernel.Sines(turned[0], turned[1], 2 * np.pi / system.steps_per_period)
         self._columns = system.equations.nodes + 1 + 2 * len(phases)
-        self._scratch = zeros(3, system.equations.nodes)
 
     def waveforms(
         self, start: np.ndarray, periods: int, checkpoints: list[Checkpoint] | None = None
@@ -188,7 +167,7 @@ class Transient:
             grad_trace = self._windows(period).T @ np.vstack([pair.real, pair.imag]).astype(f32)
             kernel.backward(
                 *(system.stages, system.matrix, transposed, steps, history, adjoint),
-                *(self._scratch, self.probes, grad_trace),
+                *(self.probes, grad_trace),
             )
         return system.equations.stamps.T @ (adjoint.grad_values * system.scale) * system.factors
 
@@ -196,7 +175,7 @@ class Transient:
         system, steps = self.system, self.system.steps(period)
         trace = np.empty((steps[1] - steps[0], len(self.probes), LANES), f32)
         kernel.advance(
-            *(system.stages, system.matrix, self._sines, steps, history, pending, self._scratch),
+            *(system.stages, system.matrix, self._sines, steps, history, pending),
             *(self.probes, trace),
         )
         return trace

@@ -3,8 +3,8 @@
 import numpy as np
 
 from circuitc.circuit.design import Design
-from circuitc.sim import variation
 from circuitc.sim.bench import Bench
+from circuitc.sim.prints import draw
 
 AGREEMENT = 1e-3
 """Volts within which two solutions of one circuit must agree."""
@@ -18,7 +18,7 @@ def bench(design: Design) -> Bench:
 
 def respond(design: Design, drive: np.ndarray) -> np.ndarray:
     """The nominal output volts for each row of input volts."""
-    return bench(design).measure(drive).volts[0]
+    return bench(design).measure(drive).volts
 
 
 def decide(design: Design, outputs: np.ndarray) -> np.ndarray:
@@ -36,17 +36,18 @@ def monte_carlo(
 ) -> np.ndarray:
     """Output volts [instance, row, output] of so many prints. A failed solve stays in, as NaN."""
     rng = np.random.default_rng([design.seed, _SCORING_STREAM])
-    instances = variation.draw(design.circuit, design.kit, design.conditions, count, rng, age)
+    instances = draw(design.circuit, design.kit, design.conditions, count, rng, age)
     if noise := design.conditions.sensor_noise:
         drive = drive + noise * rng.standard_normal((count, *drive.shape), np.float32)
-    return bench(design).measure(drive, instances).volts
+    return bench(design).measure_prints(drive, instances).volts
 
 
 def ambiguous_rows(design: Design, drive: np.ndarray) -> np.ndarray:
     """Where the circuit has no operating point, or one that depends on where its nodes start."""
     setup, rng = bench(design), np.random.default_rng(0)
-    top = max(design.circuit.supplies.values())
-    scattered = top * rng.integers(2, size=(2, setup.plan.program.unknowns, 1))
+    top = max(design.circuit.supplies.values(), key=abs)
+    nodes = np.arange(len(setup.plan.nodes))
+    scattered = top * np.array([nodes % 2, rng.integers(2, size=len(nodes))])
     starts = [0.0, top, *scattered, *(top - scattered)]
-    volts = np.array([setup.measure(drive, start=start).volts[0] for start in starts])
+    volts = np.array([setup.measure(drive, start=start).volts for start in starts])
     return ~(np.ptp(volts, axis=0).max(axis=1) < AGREEMENT)

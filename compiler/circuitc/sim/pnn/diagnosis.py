@@ -1,18 +1,17 @@
 """What a pNN's accuracy and power depend on: bench effects, single faults, and single parts."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from circuitc.circuit.design import Design
-from circuitc.circuit.parts import Part, Resistor, Transistor
 from circuitc.circuit.vectors import Vectors, evenly
+from circuitc.devices import KINDS, Device, Resistor
 from circuitc.process.conditions import Conditions
 from circuitc.sim import pnn as sim
+from circuitc.sim.nodal import THOROUGH
 from circuitc.sim.pnn.probes import named, power_by_part
-from circuitc.sim.variation import Instances
 
 _EFFECT_ROWS, _FAULT_ROWS, _INSTANCES, _MOST_PARTS, _LISTED = 256, 128, 50, 400, 10
 """Every check measures these again, so together they take less time than its Monte Carlo."""
@@ -33,7 +32,7 @@ _EFFECTS = {
 }
 
 Change = tuple[str, int, float]
-"""A field of `Instances`, a column, and a factor on it."""
+"""A coefficient's name, a part's position among those of its kind, and a factor on it."""
 
 
 def diagnose(design: Design, vectors: Vectors) -> dict[str, Any]:
@@ -78,24 +77,26 @@ def effects(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
 
 def faults(design: Design, vectors: Vectors) -> dict[str, Any]:
     """Nominal accuracy with one part open or shorted at a time."""
-    resistors, transistors = design.circuit.all(Resistor), design.circuit.all(Transistor)
-    cases: list[tuple[Part, str, Change]] = []
-    for index, resistor in enumerate(resistors):
-        cases.append((resistor, "open", ("conductance", index, _OPEN)))
-        cases.append((resistor, "short", ("conductance", index, resistor.ohms / _SHORT_OHMS)))
-    bridges: list[Resistor] = []
-    for index, part in enumerate(transistors):
-        cases.append((part, "open", ("current", index, _OPEN)))
-        for name, a, b in (("drain-gate", 0, 1), ("gate-source", 1, 2), ("drain-source", 0, 2)):
-            change = ("conductance", len(resistors) + len(bridges), 1 / _OPEN**2)
-            cases.append((part, f"{name} short", change))
-            nets = (part.nets[a], part.nets[b])
-            bridges.append(Resistor(name="Rshort", nets=nets, ohms=_SHORT_OHMS / _OPEN**2))
+    cases = [
+        (part, fault, at) for part, at in _positions(design) for fault in ("open", *part.shorts)
+    ]
     cases = [cases[i] for i in evenly(len(cases), 2 * _MOST_PARTS)]
-    bridged = design.circuit.model_copy(update={"parts": (*design.circuit.parts, *bridges)})
-    volts = _one_at_a_time(
-        design.model_copy(update={"circuit": bridged}), vectors, [c[2] for c in cases]
+    # Each short is a resistor that is always there, and conducts only in its own case.
+    resistors, bridges, changes = (
+        len(design.circuit.all(Resistor)),
+        list[Resistor](),
+        list[Change](),
     )
+    for part, fault, at in cases:
+        if fault == "open":
+            changes.append((part.elements[0].coefficient, at, _OPEN))
+            continue
+        changes.append(("conductance", resistors + len(bridges), 1 / _OPEN**2))
+        a, b = map(part.net, part.shorts[fault])
+        name = f"R_short{len(bridges)}"
+        bridges.append(Resistor(name=name, nets=(a, b), ohms=_SHORT_OHMS / _OPEN**2))
+    bridged = design.circuit.model_copy(update={"parts": (*design.circuit.parts, *bridges)})
+    volts = _one_at_a_time(design.model_copy(update={"circuit": bridged}), vectors, changes)
     intact, *broken = (sim.accuracy(design, outputs, vectors.labels) for outputs in volts)
     worst = [
         named(cases[i][0]) | {"fault": cases[i][1], "accuracy": broken[i]}
@@ -112,11 +113,10 @@ def faults(design: Design, vectors: Vectors) -> dict[str, Any]:
 
 def sensitivity(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
     """The parts that move the right output's lead most when they alone are off by the tolerance."""
-    kinds = {"conductance": design.circuit.all(Resistor), "current": design.circuit.all(Transistor)}
-    cases = [(part, field, i) for field, parts in kinds.items() for i, part in enumerate(parts)]  # type: ignore[arg-type,var-annotated]
+    cases = _positions(design)
     cases = [cases[i] for i in evenly(len(cases), _MOST_PARTS)]
     error = design.conditions.tolerance or design.kit.variation.tolerance
-    changes = [(field, i, 1 + sign * error) for _, field, i in cases for sign in (-1, 1)]
+    changes = [(p.elements[0].coefficient, at, 1 + x) for p, at in cases for x in (-error, error)]
     volts = _one_at_a_time(design, vectors, changes)
     right = np.arange(len(design.classes)) == vectors.labels[:, None]
     leads = np.nan_to_num(volts[:, right] - np.where(right, -np.inf, volts).max(axis=2))
@@ -128,13 +128,15 @@ def sensitivity(design: Design, vectors: Vectors) -> list[dict[str, Any]]:
     ]
 
 
+def _positions(design: Design) -> list[tuple[Device, int]]:
+    """Each part, with its position among those of its kind."""
+    return [(part, at) for kind in KINDS for at, part in enumerate(design.circuit.all(kind))]
+
+
 def _one_at_a_time(design: Design, vectors: Vectors, changes: list[Change]) -> np.ndarray:
     """Output volts of the nominal circuit, then with each change alone."""
     bench = sim.bench(design)
-    columns = {
-        f.name: getattr(bench.as_drawn, f.name).repeat(len(changes) + 1, 0)
-        for f in fields(Instances)
-    }
-    for instance, (field, column, factor) in enumerate(changes, 1):
-        columns[field][instance, column] *= factor
-    return bench.measure(vectors.inputs, Instances(**columns)).volts
+    prints = {name: factors.repeat(len(changes) + 1, 0) for name, factors in bench.as_drawn.items()}
+    for instance, (name, column, factor) in enumerate(changes, 1):
+        prints[name][instance, column] *= factor
+    return bench.measure_prints(vectors.inputs, prints, THOROUGH).volts

@@ -12,11 +12,11 @@ from circuitc.data.dataset import Dataset, Rows
 from circuitc.frontend.pnn.paper.cells import Cells
 from circuitc.frontend.pnn.paper.fit import Best, Examples, epochs
 from circuitc.frontend.pnn.paper.model import Model, Tensors
-from circuitc.middle.pnn.topology import Network, Topology
+from circuitc.frontend.pnn.topology import Topology
+from circuitc.kit import Kit, kit_folder
+from circuitc.kit.sizing import SizingSpace
+from circuitc.kit.surrogate import Subject, load_surrogate
 from circuitc.process.conditions import Conditions
-from circuitc.process.kit import Kit, kit_folder
-from circuitc.process.sizing import SizingSpace
-from circuitc.process.surrogate import Subject, load_surrogate
 from circuitc.progress import Progress
 from circuitc.spec.pnn import Pnn
 from circuitc.spec.task import Task
@@ -34,13 +34,13 @@ def train(
     topology: Topology,
     conditions: Conditions,
     progress: Progress,
-) -> tuple[Network, dict[str, Any]]:
+) -> tuple[np.ndarray, dict[str, Any]]:
     """The restart with the least validation loss, and what its surrogate believes of it."""
     model = model_of(task, kit, topology)
     parameters, count = best_restart(task, dataset, model, conditions.tolerance, progress)
     nominal = believed_accuracy(task, dataset, model, parameters, 0)
     printed = believed_accuracy(task, dataset, model, parameters, conditions.tolerance)
-    return model.network(parameters), {
+    return model.values(parameters), {
         "believed": float(nominal[0]),
         "believed_mean": float(printed.mean()),
         "believed_std": float(printed.std()),
@@ -73,7 +73,7 @@ def model_of(task: Task, kit: Kit, topology: Topology) -> Model:
     return Model(
         topology,
         cells(negation, [len(layer.negations) for layer in topology.layers]),
-        cells(activation, [len(layer.activations) for layer in topology.layers]),
+        cells(activation, [len(layer.high) for layer in topology.layers]),
         (kit.rails[crossbar.high], kit.rails[crossbar.low]),
     )
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from circuitc.process.sizing import SizingSpace
-from circuitc.process.surrogate import Surrogate
+from circuitc.kit.sizing import SizingSpace
+from circuitc.kit.surrogate import Surrogate
 
 _CANDIDATES = 30_000
 _BETTER_LARGE = {"gate_low": 1.0, "source_high": 0.2, "load": -1.0}
@@ -39,7 +39,9 @@ class Cells:
         _, swing, trip, gain = self.surrogate.shapes(sizings).T
         off_centre = 8 * (trip - (low + high) / 2) / span
         misfit = off_centre**2 + np.log(gain * span / 4) ** 2 - np.log(np.abs(swing) + 1e-9)
-        misfit -= np.log(sizings) @ [_BETTER_LARGE.get(slot, 0) for _, slot in self.space.slots]
+        misfit -= np.log(sizings) @ [
+            _BETTER_LARGE.get(part.rstrip("_1234"), 0) for part, _ in self.space.slots
+        ]
         best = sizings[misfit.argmin()]
         shares = (best - self.space.least) / (self.space.most - self.space.least + 1e-30)
         for large, small in self.space.larger:

@@ -76,7 +76,7 @@ def epochs(
     tolerance *= switches.training == "variation_aware"
     # The same rows and instances in every epoch, so that a lucky draw is not taken for progress.
     validation = validation.sample(switches.rows, generator)
-    jury = model.draw(switches.draws, tolerance, generator)
+    validation_prints = model.draw(switches.draws, tolerance, generator)
     epoch = 0
     while (waiting := epoch - best.epoch <= switches.patience).any():
         factors = model.draw(switches.draws, tolerance, generator)
@@ -85,7 +85,7 @@ def epochs(
         expected_loss(model, parameters, factors, rows).sum().backward()
         optimizer.step()
         with torch.no_grad():
-            loss = expected_loss(model, parameters, jury, validation)
+            loss = expected_loss(model, parameters, validation_prints, validation)
             better = waiting & (loss < best.loss)
             pairs = zip(parameters.flat, best.parameters.flat, strict=True)
             kept = Tensors.of([new.where(better[:, None, None], old) for new, old in pairs])

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from circuitc.frontend.pnn.paper.cells import Cells
-from circuitc.middle.pnn.topology import Network, Topology
+from circuitc.frontend.pnn.topology import Topology
 
 _STRONGEST = 10.0
 """The largest printable conductance, on the scale that the paper's learning rate is meant for."""
@@ -49,7 +49,7 @@ class Model:
     @property
     def _siemens(self) -> np.ndarray:
         """The weakest and the strongest conductance of a crossbar."""
-        return self.topology.limits[self.topology.layers[0].high[0]]
+        return 1 / self.topology.limits[self.topology.layers[0].high[0], ::-1]
 
     def initial(self, restarts: int, generator: torch.Generator) -> Tensors:
         crossbars = [
@@ -97,7 +97,7 @@ class Model:
             volts = _cell(activation, columns + bias)
         return volts
 
-    def network(self, parameters: Tensors) -> Network:
+    def values(self, parameters: Tensors) -> np.ndarray:
         """The part values of the first restart."""
         values, layers = np.zeros(len(self.topology.limits)), self.topology.layers
         for layer, crossbar in zip(layers, parameters.crossbars, strict=True):
@@ -107,15 +107,11 @@ class Model:
             inverted = crossbar[0].numpy().T[:-2] < 0
             values[np.where(inverted, layer.negative, layer.positive)] = siemens[:-2]
             values[layer.high], values[layer.low] = siemens[-2:]
+        values = np.divide(1, values, out=np.full_like(values, np.inf), where=values > 0)
         for job in ("negations", "activations"):
-            cells: Cells = getattr(self, job)
-            places = [cell for layer in layers for cell in getattr(layer, job)]
-            at = np.array(
-                [[cell[stage][slot] for stage, slot in cells.space.slots] for cell in places]
-            )
-            sizings = cells.sizings(getattr(parameters, job))[0].double().numpy()
-            values[at] = np.where(np.isin(at, self.topology.conductances), 1 / sizings, sizings)
-        return Network(self.topology, values)
+            sizings = getattr(self, job).sizings(getattr(parameters, job))[0]
+            values[np.vstack([getattr(layer, job) for layer in layers])] = sizings.double().numpy()
+        return values
 
 
 def _cell(shapes: torch.Tensor, volts: torch.Tensor) -> torch.Tensor:

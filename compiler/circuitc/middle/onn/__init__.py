@@ -1,1 +1,0 @@
-"""Passes over a trained network of rings, and its lowering to parts."""

@@ -1,1 +1,0 @@
-"""A pNN between training and the component graph: its topology, passes and lowering."""
