@@ -23,6 +23,8 @@ class Batch(NamedTuple):
     truth: np.ndarray
     noise: np.ndarray | float
     factors: np.ndarray
+    weights: np.ndarray | float
+    """Of each lane in the loss; they may differ from network to network."""
 
 
 class Feed:
@@ -66,6 +68,7 @@ class Feed:
             (rows.labels[picks][:, None] == self._classes).astype(np.float32),
             noise and noise * rng.standard_normal(features.shape, np.float32),
             factors,
+            1 / picks.size,
         )
 
     def inputs(self, gains: np.ndarray, levels: np.ndarray) -> tuple[Input, ...]:

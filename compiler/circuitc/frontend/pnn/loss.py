@@ -6,7 +6,7 @@ import numpy as np
 def class_loss(
     volts: np.ndarray, truth: np.ndarray, margin: float, temperature: float, exponent: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The mean for each network, of volts [network, block, output, lane].
+    """Of each row, for volts [network, block, output, lane]; its axis of outputs has length one.
 
     At an exponent near 0 it is the cross-entropy, and at 1 the share of wrong answers.
     """
@@ -15,5 +15,4 @@ def class_loss(
     odds = np.exp(logits)
     total = odds.sum(axis=2, keepdims=True)
     right = np.exp(exponent * ((logits * truth).sum(axis=2, keepdims=True) - np.log(total)))
-    gradient = (odds / total - truth) * (right * (1 / (temperature * right[0].size)))
-    return (1 - right.mean(axis=(1, 2, 3))) / exponent, gradient
+    return (1 - right) / exponent, (odds / total - truth) * (right * (1 / temperature))

@@ -125,9 +125,11 @@ class Model:
         volts, gradient = found.volts[:, :, 0], np.zeros_like(found.readings)
         temperature = float(np.interp(progress, (0, recipe.warm_up, 1), recipe.temperatures))
         exponent = max(recipe.forgiveness * min(1.5 * progress, 1), 0.01)
-        loss, gradient[:, :, 0, outputs] = class_loss(
+        losses, output_gradient = class_loss(
             volts[:, :, outputs], batch.truth, problem.network.margin, temperature, exponent
         )
+        loss = (losses * batch.weights).sum(axis=(1, 2, 3))
+        gradient[:, :, 0, outputs] = output_gradient * batch.weights
         if progress < recipe.warm_up:
             # A neuron that saturates before it has learned anything never recovers.
             weight = recipe.centring * (1 - progress / recipe.warm_up)
