@@ -159,6 +159,24 @@ def test_arff_keeps_its_types(tmp_path):
     assert same_rows(load(written(tmp_path, head + body + "%\n%\n", "t.arff")), load(sample()))
 
 
+ARFF = "@relation r\n@attribute\t'Temp °C' integer\n@attribute note string\n"
+ARFF += "@attribute taste {süß,'sour, very'}\n@data\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ARFF + "0,a,süß\n2.5,'b c','sour, very'\n",
+        ARFF + "{1 a}\n{0 2.5, 1 'b c', 2 'sour, very'}\n",
+        ARFF.replace("string", "date 'yyyy'") + "0\ta\tsüß\n2.5,'b c',\"sour, very\"\n",
+    ],
+)
+def test_arff_may_be_sparse_quoted_and_in_any_script(tmp_path, text):
+    table = read_table(written(tmp_path, text, "t.arff"), TableFormat(encoding="utf-8"))
+    expected = {"Temp °C": [0, 2.5], "note": ["a", "b c"], "taste": ["süß", "sour, very"]}
+    assert table.cells.to_dict("list") == expected
+
+
 def test_libsvm_leaves_out_its_zeros(tmp_path):
     frame = sample().assign(lid=lambda f: (f.lid == "open") * 1.0, state=[-1, 1] * 30)
     dump_svmlight_file(frame.iloc[:, :3], frame.state, str(tmp_path / "t"), zero_based=False)
@@ -250,7 +268,11 @@ def test_parquet_and_workbooks_read_like_text(tmp_path):
         ("t.csv", PLAIN.replace("good", "").replace("bad", "ok", 1), "40 of 60 rows have no label"),
         ("t.csv", PLAIN + "1.001.000,2,open,bad\n", "t.csv:62: .*'1.001.000' is not one"),
         ("t.mat", PLAIN, "this is a MATLAB file"),
-        ("t.arff", PLAIN, "not readable as dense ARFF"),
+        ("t.arff", PLAIN, "not readable as ARFF"),
+        ("t.arff", ARFF + "1,a,süß,{5}\n", "not readable as ARFF"),
+        ("t.arff", ARFF + "1,a,süß,7\n", "not readable as ARFF"),
+        ("t.arff", ARFF + "1,a,50%\n", "not readable as ARFF"),
+        ("t.arff", ARFF.replace("string", "relational"), "not readable as ARFF"),
         ("t.dat", "1 1:2 2:3\n2 2:3 1:4\n", "not readable as libsvm"),
         ("t.parquet", PLAIN, "not readable as Parquet"),
     ],

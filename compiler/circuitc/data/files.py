@@ -53,6 +53,13 @@ _SEPARATORS = [",", ";", "\t", "|", " "]
 _SNIFFED_CHARACTERS = 8000
 _XLS = b"\xd0\xcf\x11\xe0"
 _is_libsvm = re.compile(rb"(?:#.*\n)*[-+\d.;,]+(?:[ \t]+(?:qid|\d+):[-+\d.eE]+)+\s*[#\n]").match
+_ARFF_DIALECTS: dict[str, Any] = {
+    r"(?im)^(@attribute|@relation)\t": r"\1 ",
+    r"""(?im)^( *@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""": r"\1string",
+    r"(?im)^( *@attribute\s.*\s)integer[ \t]*$": r"\1numeric",
+    r"(?m)^(?![ \t]*[@%]|.*[,{]).*\t.*": lambda row: re.sub("\t+", ",", row[0].strip()),
+}
+"""What Weka reads, as the ARFF reader needs it. It has no dates, and would round `integer`."""
 
 Merged = tuple[int, int, int]
 """Cells that are merged downward: their first and last line, and their 0-based column."""
@@ -80,7 +87,7 @@ def _file(path: Path, form: TableFormat, expected: Collection[str]) -> Table:
     text = _text(place, content, form.encoding)
     try:
         if suffix == ".arff":
-            return _arff(place, text)
+            return _arff(place, text.read().removeprefix("\ufeff"))
         if content.startswith(b"LabVIEW Measurement"):
             lines = _delimited(place, text, form.separator or content[19:20].decode().strip("\r\n"))
             table = tabulate(place, _labview(lines), form, ["X_Value"])
@@ -154,17 +161,19 @@ def _swallows_rows(row: Row, separator: str) -> bool:
 
 
 def _parser(head: list[str], rest: Iterator[str], separator: str | None) -> Any:
-    import clevercsv
-
     if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):
         separator, head = separator or declared[1], ["\n", *head[1:]]
     # The later lines are past any title, and a header may use another spacing than its rows.
     ends = itertools.accumulate(map(len, reversed(head)))
     count = max(2, sum(end < _SNIFFED_CHARACTERS for end in ends))
     sample = "".join(line[:_SNIFFED_CHARACTERS] for line in head[-count:])
-    dialect = clevercsv.Sniffer().sniff(
-        sample.replace("\0", ""), [separator] if separator else _SEPARATORS
-    )
+    dialect = None
+    # Sniffing costs 0.2 s, and can change nothing without another separator or quote to choose.
+    if "'" in sample or (not separator and any(other in sample for other in _SEPARATORS[1:])):
+        import clevercsv
+
+        candidates = [separator] if separator else _SEPARATORS
+        dialect = clevercsv.Sniffer().sniff(sample.replace("\0", ""), candidates)
     return csv.reader(
         itertools.chain(head, rest),
         delimiter=separator or (dialect and dialect.delimiter) or ",",
@@ -277,26 +286,26 @@ def _parquet(place: str, content: bytes) -> Table:
     return from_frame(frame, place)
 
 
-def _arff(place: str, text: io.TextIOWrapper) -> Table:
-    from scipy.io import arff
+def _arff(place: str, text: str) -> Table:
+    # scipy's reader cuts a quoted value at its comma, and knows no sparse rows and only ASCII.
+    from sklearn.externals import _arff as arff
 
+    for pattern, replacement in _ARFF_DIALECTS.items():
+        text = re.sub(pattern, replacement, text)
     try:
-        rows, attributes = arff.loadarff(text)
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        NotImplementedError,
-        StopIteration,
-        csv.Error,
-    ) as error:
-        cause = f"not readable as dense ARFF ({str(error) or 'it has no @data line'})"
-        raise fault(place, cause, "correct it, or save it as CSV") from None
-    nominal = [name for name in attributes if attributes[name][0] == "nominal"]
-    columns = {
-        name: rows[name].astype(str) if name in nominal else rows[name] for name in attributes
-    }
-    return replace(from_frame(columns, place), nominal=nominal)
+        header = arff.load(io.StringIO(text), return_type=arff.DENSE_GEN)
+        names, types = zip(*header["attributes"], strict=True)
+        enforce_shape(text.count("\n") - len(names), len(names), place)
+        frame = pd.DataFrame(arff.load(io.StringIO(text))["data"], columns=names)
+    except (arff.ArffException, ValueError) as error:
+        # The reader's own `str(error)` fails on a value with a % sign.
+        cause = getattr(error, "message", None) or str(error)
+        cause = cause.replace("%d", str(getattr(error, "line", "")))[:200].rstrip(".")
+        raise fault(
+            place, f"not readable as ARFF ({cause})", "correct it, or save it as CSV"
+        ) from None
+    nominal = [name for name, kind in zip(names, types, strict=True) if isinstance(kind, list)]
+    return replace(from_frame(frame, place), nominal=nominal)
 
 
 def _libsvm(place: str, content: bytes, expected: Collection[str]) -> Table:
