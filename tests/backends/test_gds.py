@@ -64,7 +64,7 @@ def test_names_that_gds_cannot_hold_are_refused(layout, name):
 
 
 def test_the_picture_shows_every_layer(layout, kit):
-    image = Image.open(io.BytesIO(picture(layout)))
+    image = Image.open(io.BytesIO(picture(layout))).convert("RGB")
     above_legend = image.crop((0, 0, image.width, int(0.9 * image.height)))
     shown = {colour for _, colour in above_legend.getcolors(1 << 24)}
     assert {

@@ -3,8 +3,8 @@ import pytest
 from artwork import written
 from circuitc.layout import lay_out
 from circuitc.signoff.physical.artwork import read_artwork
-from circuitc.signoff.physical.devices import find_devices
-from circuitc.signoff.physical.nets import trace
+from circuitc.signoff.physical.devices import extract_parts
+from circuitc.signoff.physical.lvs import trace
 from circuitc.spec.layout import LayoutOptions
 from untrained import as_design, pnn, rings
 
@@ -16,7 +16,7 @@ def die(kit, tmp_path_factory):
     artwork = read_artwork(folder / "layout.gds", kit.geometry)
     nets = trace(artwork, [pad.position() for pad in artwork.pads])
     pads = dict(zip((pad.string for pad in artwork.pads), nets, strict=True))
-    return layout, artwork, pads, find_devices(artwork, kit)
+    return layout, artwork, pads, extract_parts(artwork, kit)
 
 
 def test_each_coupon_measures_as_the_lab_sheet_says(die):

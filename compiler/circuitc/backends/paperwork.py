@@ -19,7 +19,7 @@ from circuitc.backends.tables import table
 from circuitc.circuit.design import Design
 from circuitc.layout import Point
 from circuitc.layout.coupons import Coupon
-from circuitc.process.geometry import NOTES, Geometry, Layer
+from circuitc.process.geometry import NOTES, Geometry, PrintLayer
 from circuitc.rendering import render
 
 LAB, SHEET, SHEET_GDS, SUMS = "lab.zip", "lab-sheet.md", "sheet.gds", "SHA256SUMS"
@@ -29,7 +29,7 @@ _SWEEP_STEPS = 20
 @dataclass(frozen=True)
 class Step:
     name: str
-    layer: Layer
+    layer: PrintLayer
     file: str
     area: float
     """Over all copies, in m²."""

@@ -1,15 +1,13 @@
 """One layer of the whole sheet, in the format that its tool takes. All share one origin."""
 
-import io
+import struct
 
 import numpy as np
-from PIL import Image
 
 from circuitc.backends.polygons import polygons
 from circuitc.layout import Layout
 from circuitc.rendering import render
 
-_INCH = 0.0254
 _NANOMETRE = 1e-9
 
 
@@ -25,16 +23,28 @@ def gerber(layout: Layout, layer: str) -> bytes:
 def bitmap(layout: Layout, layer: str) -> bytes:
     """A 1-bit BMP with a black pixel for each drop. An inkjet layer's edges are on whole drops."""
     drop, die = layout.rules.drop, layout.drawing.bounds
-    image = Image.new("1", (-(-die.right // drop), -(-die.top // drop)), "white")
+    width, height = -(-die.right // drop), -(-die.top // drop)
+    black = np.zeros((height, width), bool)
     for left, bottom, right, top in (layout.drawing.on(layer) // drop).tolist():
-        image.paste(0, (left, image.height - top, right, image.height - bottom))
+        black[bottom:top, left:right] = True
     corners = np.array(layout.copies) // drop
-    sheet = Image.new("1", tuple((corners.max(axis=0) + image.size).tolist()), "white")
-    for x, y in corners.tolist():
-        sheet.paste(image, (x, sheet.height - image.height - y))
-    file, dpi = io.BytesIO(), _INCH / layout.rules.geometry.drop_spacing
-    sheet.save(file, "BMP", dpi=(dpi, dpi))
-    return file.getvalue()
+    if corners.any():
+        sheet = np.zeros(corners.max(axis=0)[::-1] + black.shape, bool)
+        for x, y in corners.tolist():
+            sheet[y : y + height, x : x + width] = black
+        black = sheet
+    return _bmp(black, round(1 / layout.rules.geometry.drop_spacing))
+
+
+def _bmp(black: np.ndarray, pixels_per_metre: int) -> bytes:
+    """Rows go from the bottom up. Pillow takes five times as long to pack a large sheet."""
+    height, width = black.shape
+    rows = ~np.packbits(black, axis=1)
+    pixels = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4))).tobytes()
+    info = (width, height, 1, 1, 0, len(pixels), pixels_per_metre, pixels_per_metre, 2, 2)
+    header = struct.pack("<IiiHHIIiiIIII", 40, *info, 0x000000, 0xFFFFFF)
+    start = 14 + len(header)
+    return struct.pack("<2sI4xI", b"BM", start + len(pixels), start) + header + pixels
 
 
 FORMATS = {

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from circuitc.calibrate.resistors import InkFit, ohms
-from circuitc.calibrate.transistor import Device, TransistorFit, currents, swing
+from circuitc.calibrate.transistor import DeviceFit, TransistorFit, currents, swing
 from circuitc.spec.units import pretty
 
 _MOST_CURVES = 8
@@ -35,7 +35,7 @@ def plot(transistor: TransistorFit | None, inks: Mapping[str, InkFit]) -> bytes:
     return file.getvalue()
 
 
-def _curves(panel: Axes, device: Device, swept: str, held: str) -> None:
+def _curves(panel: Axes, device: DeviceFit, swept: str, held: str) -> None:
     """The longest sweeps, spread over the values that were held."""
     sweeps = [rows for _, rows in device.points.groupby(held) if rows["id"].max() > 0]
     longest = max(map(len, sweeps))

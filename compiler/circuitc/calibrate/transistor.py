@@ -28,7 +28,7 @@ _SWEEP_ADVICE = "sweep vgs from below the threshold to the supply, at a small an
 
 
 @dataclass(frozen=True)
-class Device:
+class DeviceFit:
     name: str
     points: pd.DataFrame
     model: TransistorModel
@@ -42,7 +42,7 @@ class Device:
 class TransistorFit:
     values: dict[str, float]
     """The parameters that the measurements determine, averaged over the devices."""
-    devices: list[Device]
+    devices: list[DeviceFit]
     dropped: list[str]
     threshold: Spread
     current: Spread
@@ -85,7 +85,7 @@ def fit_transistor(points: pd.DataFrame, start: TransistorModel, place: str) -> 
     )
 
 
-def _fit_device(name: str, points: pd.DataFrame, start: TransistorModel) -> Device:
+def _fit_device(name: str, points: pd.DataFrame, start: TransistorModel) -> DeviceFit:
     measured = points["id"].to_numpy()
     floor = _FLOOR * np.abs(measured).max() + 1e-18
 
@@ -113,7 +113,7 @@ def _fit_device(name: str, points: pd.DataFrame, start: TransistorModel) -> Devi
         model, points.assign(vgs=low)
     )
     error = float(np.median(np.abs(found.fun))) if switched.any() else np.inf
-    return Device(name, points, model, _standard_errors(found), error)
+    return DeviceFit(name, points, model, _standard_errors(found), error)
 
 
 def _standard_errors(found: OptimizeResult) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from circuitc.circuit.graph import Circuit
 from circuitc.errors import InputError
-from circuitc.layout.devices import Device, draw_part
+from circuitc.layout.devices import Footprint, draw_part
 from circuitc.layout.drawing import Box, Drawing, Label, drawn, overlay
 from circuitc.layout.placement import Bank, Placement, in_order, packed
 from circuitc.layout.routing import Pin, Routes, draw_routes, route
@@ -33,22 +33,24 @@ class _Plan:
 
 def draw_block(rules: Rules, circuit: Circuit, room: tuple[float, float]) -> Drawing:
     """The pads lie along y = 0. If no fold fits the room, the one that comes closest is drawn."""
-    devices = {part.name: draw_part(rules, part) for part in circuit.parts}
+    footprints = {part.name: draw_part(rules, part) for part in circuit.parts}
     currents = supply_currents(rules, circuit)
     strips, originals = levels(circuit)
 
     def cost(plan: _Plan) -> tuple[float, int]:
         excess = max(1.0, plan.width / room[0], plan.routes.height / room[1])
-        # Wire counts too: of two folds of like area, the plainer one has fewer crossings to fail.
+        # Wire length counts as area, since more wire means more crossings that can fail.
         return excess, plan.width * plan.routes.height + rules.pitch * plan.routes.length
 
     plans = []
     for rows in _WRAPS:
         folds = _folds(wrapped(strips, rows))
-        plans += [min((_plan(circuit, f, originals, devices, currents) for f in folds), key=cost)]
+        plans += [
+            min((_plan(circuit, f, originals, footprints, currents) for f in folds), key=cost)
+        ]
         if plans[-1].width <= room[0]:
             break
-    return _draw(min(plans, key=cost), devices, rules)
+    return _draw(min(plans, key=cost), footprints, rules)
 
 
 def _folds(strips: list[list[Strip]]) -> list[list[Bank]]:
@@ -69,21 +71,21 @@ def _plan(
     circuit: Circuit,
     banks: list[Bank],
     originals: dict[str, str],
-    devices: dict[str, Device],
+    footprints: dict[str, Footprint],
     currents: Currents,
 ) -> _Plan:
     """Packs once to centre the pads under the rows, and again to pass between their leads."""
     rules = currents.rules
     sequence, joints = in_order(circuit, banks, originals, currents)
     margin = rules.whole(rules.gap / 2)
-    core = packed(sequence, joints, devices, margin, []).width
+    core = packed(sequence, joints, footprints, margin, []).width
     pads, leads = _pads(circuit, rules, core), []
     for net, pad in pads.items():
         width = currents.width(METAL, currents.totals.get(net, 0.0), core)
         leads.append(Pin(net, -1, 0, rules.whole(pad.left + (pad.width - width) // 2), width))
     spans = [(lead.left, lead.left + lead.width) for lead in leads]
-    placement = packed(sequence, joints, devices, margin, spans)
-    routes = route(placement, leads, devices, currents)
+    placement = packed(sequence, joints, footprints, margin, spans)
+    routes = route(placement, leads, footprints, currents)
     return _Plan(placement, pads, routes)
 
 
@@ -98,14 +100,13 @@ def _pads(circuit: Circuit, rules: Rules, core: int) -> dict[str, Box]:
     return {name: pad.moved(index * pitch, 0) for index, name in enumerate(names)}
 
 
-def _draw(plan: _Plan, devices: dict[str, Device], rules: Rules) -> Drawing:
+def _draw(plan: _Plan, footprints: dict[str, Footprint], rules: Rules) -> Drawing:
     pieces = [draw_routes(plan.routes, rules)]
     labels = [Label(PAD, name, *pad.centre) for name, pad in plan.pads.items()]
     for part, _, row, left in plan.placement.spots:
-        device, floor = devices[part.name], plan.routes.floors[row]
-        pieces.append(device.drawing.moved(left, floor))
-        labels.append(
-            Label(DESIGNATOR, part.name, left + device.centre[0], floor + device.centre[1])
-        )
+        footprint, floor = footprints[part.name], plan.routes.floors[row]
+        x, y = footprint.centre
+        pieces.append(footprint.drawing.moved(left, floor))
+        labels.append(Label(DESIGNATOR, part.name, left + x, floor + y))
     pads = list(plan.pads.values())
     return overlay([*pieces, drawn({METAL: pads, PAD: pads}, labels)])

@@ -81,8 +81,8 @@ def _resistor(kit: Kit, rules: Rules, ink: str, squares: int) -> Coupon:
 
 def _transistor(rules: Rules, name: str, width: float, length: float) -> Coupon:
     """Drawn as in the circuit, but wired in metal alone, so that it works if the bridges fail."""
-    device, pad = draw_transistor(rules, width, length), _probe_pad(rules)
-    gate, drain, source = device.pins
+    footprint, pad = draw_transistor(rules, width, length), _probe_pad(rules)
+    gate, drain, source = footprint.pins
     above = pad.height + rules.pitch
     pads = {
         f"{name}_g": pad.moved(gate + rules.wire - pad.width, 0),
@@ -90,7 +90,7 @@ def _transistor(rules: Rules, name: str, width: float, length: float) -> Coupon:
         f"{name}_s": pad.moved(source, 0),
     }
     lead = drawn({METAL: [Box(drain, 0, drain + rules.wire, above)]})
-    drawing = _with_pads(overlay([device.drawing, lead]), name, device.centre, pads)
+    drawing = _with_pads(overlay([footprint.drawing, lead]), name, footprint.centre, pads)
     part = Transistor(name="X1", nets=("d", "g", "s"), width=width, length=length)
     nets = {label: label[-1] for label in pads}
     return Coupon(name, "transistor", drawing, (part,), nets, width=width, length=length)

@@ -1,6 +1,7 @@
-"""Resistors and transistors, drawn to their values, with every pin pointing up."""
+"""The footprint of each kind of printed device, drawn to its values with every pin pointing up."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from circuitc.devices import Part, Resistor, ResistorShape, Transistor
 from circuitc.errors import InputError
@@ -11,35 +12,54 @@ from circuitc.process.rules import Rules, round_up
 
 
 @dataclass(frozen=True)
-class Device:
-    """A part's shapes, hanging from the top left corner of the room that it needs."""
+class Footprint:
+    """A part's shapes. The origin is the top left corner of the room that it needs."""
 
     drawing: Drawing
     width: int
     height: int
     pins: tuple[int, ...]
-    """The left edge of each pin. The last two are the ends of the track or channel."""
+    """The left edge of each pin: one for each of the part's `controls`, then its two `ends`."""
     centre: tuple[int, int]
 
 
-def draw_part(rules: Rules, part: Part) -> Device:
-    if isinstance(part, Transistor):
-        return draw_transistor(rules, part.width, part.length)
-    if isinstance(part, Resistor) and part.shape:
-        return draw_resistor(rules, part.shape)
+def ends(part: Part) -> tuple[str, str]:
+    """The nets that its main current flows between. They may be wired either way round."""
+    terminals = part.elements[0].terminals
+    return part.net(terminals[0]), part.net(terminals[-1])
+
+
+def controls(part: Part) -> tuple[str, ...]:
+    """The nets on its other terminals, such as a gate."""
+    return tuple(map(part.net, part.elements[0].terminals[1:-1]))
+
+
+def driven_net(part: Part) -> str | None:
+    """The output of an active part."""
+    return part.drain if isinstance(part, Transistor) else None
+
+
+def draw_part(rules: Rules, part: Part) -> Footprint:
+    match part:
+        case Transistor():
+            return draw_transistor(rules, part.width, part.length)
+        case Resistor(shape=ResistorShape() as shape):
+            return draw_resistor(rules, shape)
     raise InputError(f"{part.name}: only transistors, and resistors with a shape, can be printed")
 
 
-def draw_resistor(rules: Rules, shape: ResistorShape) -> Device:
+@lru_cache(maxsize=1024)
+def draw_resistor(rules: Rules, shape: ResistorShape) -> Footprint:
     width, length = rules.units(shape.width), rules.units(shape.length)
     if shape.legs > 1:
         return _meander(Meander(rules, shape.ink), length, shape.legs)
     film, first, second = bar(rules, shape.ink, width, length)
     body = Box(first.right, film.bottom, second.left, film.top)
-    return _device(rules, {shape.ink: [film]}, [first, second], body)
+    return _footprint(rules, {shape.ink: [film]}, [first, second], body)
 
 
-def draw_transistor(rules: Rules, width: float, length: float) -> Device:
+@lru_cache
+def draw_transistor(rules: Rules, width: float, length: float) -> Footprint:
     """The gate lies on the electrolyte, and runs to its own electrode on the left."""
     film, first, second = bar(rules, SEMICONDUCTOR, rules.units(width), rules.units(length))
     channel = Box(first.right, film.bottom, second.left, film.top)
@@ -53,7 +73,7 @@ def draw_transistor(rules: Rules, width: float, length: float) -> Device:
     gate = gate._replace(left=edge - rules.overlap)
     side = Box(edge - first.width, gate.bottom - rules.enclosure, edge, gate.top + rules.enclosure)
     films = {SEMICONDUCTOR: [film], ELECTROLYTE: [patch], GATE: [gate]}
-    return _device(rules, films, [side, first, second], channel)
+    return _footprint(rules, films, [side, first, second], channel)
 
 
 def bar(rules: Rules, layer: str, width: int, length: int) -> tuple[Box, Box, Box]:
@@ -68,8 +88,8 @@ def bar(rules: Rules, layer: str, width: int, length: int) -> tuple[Box, Box, Bo
     return film, first, first._replace(left=finger + length, right=right)
 
 
-def _meander(meander: Meander, length: int, legs: int) -> Device:
-    """Loops take whole drops of the length, and the edges of the two contacts take the rest."""
+def _meander(meander: Meander, length: int, legs: int) -> Footprint:
+    """The depth of the loops sets the length in whole drops, and the contacts' edges trim it."""
     rules, width, pitch = meander.rules, meander.width, meander.pitch(legs)
     drops, trim = divmod(length - meander.length(legs, 0), 2 * rules.drop)
     depth, deeper = divmod(drops, legs // 2)
@@ -87,10 +107,12 @@ def _meander(meander: Meander, length: int, legs: int) -> Device:
     first = Box(left, rules.clearance + half, left + meander.contact, top)
     second = Box(right - meander.contact, rules.clearance + trim - half, right, top)
     body = around(track)._replace(top=first.bottom)
-    return _device(rules, {meander.ink: track}, [first, second], body)
+    return _footprint(rules, {meander.ink: track}, [first, second], body)
 
 
-def _device(rules: Rules, films: dict[str, list[Box]], electrodes: list[Box], body: Box) -> Device:
+def _footprint(
+    rules: Rules, films: dict[str, list[Box]], electrodes: list[Box], body: Box
+) -> Footprint:
     """Each layer claims half its spacing, so that the rooms of neighbours may abut."""
     shapes = films | {METAL: electrodes}
     room = around(
@@ -104,7 +126,7 @@ def _device(rules: Rules, films: dict[str, list[Box]], electrodes: list[Box], bo
         Box(pin, box.bottom, pin + rules.wire, room.top)
         for pin, box in zip(pins, electrodes, strict=True)
     ]
-    return Device(
+    return Footprint(
         drawn({**films, METAL: electrodes + leads}).moved(-room.left, -room.top),
         room.width,
         room.height,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,15 +41,16 @@ class Label(NamedTuple):
     y: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Drawing:
     boxes: dict[str, np.ndarray]
     """For each layer, rows of left, bottom, right and top. They may overlap."""
     labels: tuple[Label, ...] = ()
 
-    @property
+    @cached_property
     def bounds(self) -> Box:
-        return around(np.concatenate(list(self.boxes.values())))
+        corners = np.concatenate(list(self.boxes.values()))
+        return Box(*corners[:, :2].min(axis=0).tolist(), *corners[:, 2:].max(axis=0).tolist())
 
     def on(self, layer: str) -> np.ndarray:
         return self.boxes.get(layer, np.empty((0, 4), dtype=np.int64))
@@ -76,7 +78,7 @@ def overlay(drawings: Iterable[Drawing]) -> Drawing:
     return Drawing({layer: np.concatenate(rows) for layer, rows in pieces.items()}, tuple(labels))
 
 
-def around(boxes: Iterable[Box] | np.ndarray) -> Box:
+def around(boxes: Iterable[Box]) -> Box:
     """The smallest box that holds all of these."""
-    corners = np.asarray(boxes)
-    return Box(*corners[:, :2].min(axis=0).tolist(), *corners[:, 2:].max(axis=0).tolist())
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return Box(min(lefts), min(bottoms), max(rights), max(tops))

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from circuitc.circuit.graph import Circuit
-from circuitc.devices import Part, Transistor
-from circuitc.layout.devices import Device
-from circuitc.layout.fitting import bits, first_fit
+from circuitc.devices import Part
+from circuitc.layout.devices import Footprint, driven_net
 from circuitc.layout.strips import Strip
 from circuitc.layout.supplies import Currents
 from circuitc.process.geometry import METAL
@@ -48,12 +47,12 @@ class Placement:
     width: int
 
 
-Sequence = list[Spot | Spine]
+Order = list[Spot | Spine]
 
 
 def in_order(
     circuit: Circuit, banks: list[Bank], originals: dict[str, str], currents: Currents
-) -> tuple[Sequence, dict[str, int]]:
+) -> tuple[Order, dict[str, int]]:
     """Every part and spine in its order from left to right, and the nets' joints."""
     spots = [
         [
@@ -64,7 +63,7 @@ def in_order(
         for index, bank in enumerate(banks)
     ]
     everywhere = [spot for bank in spots for spot in bank]
-    drivers = {spot.part.drain: spot for spot in everywhere if isinstance(spot.part, Transistor)}
+    drivers = {net: spot for spot in everywhere if (net := driven_net(spot.part))}
     joints = {net: spot.row for spot in reversed(everywhere) for net in spot.part.nets}
     joints |= {net: spot.row for net, spot in drivers.items()}
     joints |= {port.name: 0 for port in circuit.ports}
@@ -73,7 +72,7 @@ def in_order(
     leaving |= {(i, net) for i in range(len(banks)) for net in circuit.port_names("output")}
     rails = list(circuit.supplies)
 
-    sequence: Sequence = []
+    sequence: Order = []
     for index, bank in enumerate(banks):
         slots = _slots(bank, ranks, rails)
         zones = defaultdict(list)
@@ -92,6 +91,26 @@ def in_order(
         keyed += [((*keys.get(spot.part.name, (_CELLS, 0)), 1), spot) for spot in spots[index]]
         sequence += [item for _, item in sorted(keyed, key=lambda pair: pair[0])]
     return sequence, joints
+
+
+def bits(start: int, stop: int) -> int:
+    """A range of rows or columns, as a bit mask."""
+    return (1 << stop) - (1 << start)
+
+
+def first_fit(masks: list[int]) -> list[int]:
+    """For each mask in turn, the first track or slot where it overlaps no earlier one."""
+    taken = [0]
+    places = []
+    for mask in masks:
+        place = 0
+        while taken[place] & mask:
+            place += 1
+        taken[place] |= mask
+        if taken[-1]:
+            taken.append(0)
+        places.append(place)
+    return places
 
 
 def _spines(spots: list[Spot], joints: dict[str, int], currents: Currents) -> list[Spine]:
@@ -122,9 +141,9 @@ def _slots(bank: Bank, ranks: dict[str, int], rails: list[str]) -> dict[str, tup
 
 
 def packed(
-    sequence: Sequence,
+    sequence: Order,
     joints: dict[str, int],
-    devices: dict[str, Device],
+    footprints: dict[str, Footprint],
     margin: int,
     leads: list[tuple[int, int]],
 ) -> Placement:
@@ -133,8 +152,8 @@ def packed(
     spots, spines = [], []
     for item in sequence:
         if isinstance(item, Spot):
-            spots.append(item._replace(left=front[item.row]))
-            front[item.row] += devices[item.part.name].width
+            spots.append(Spot(item.part, item.bank, item.row, front[item.row]))
+            front[item.row] += footprints[item.part.name].width
             continue
         start, stop = item.rows.start, item.rows.stop
         left = max(front[start:stop]) + margin

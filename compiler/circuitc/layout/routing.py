@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitc.layout.devices import Device
+from circuitc.layout.devices import Footprint, controls, ends
 from circuitc.layout.drawing import Box, Drawing, around, drawn
-from circuitc.layout.fitting import bits, first_fit
-from circuitc.layout.placement import Placement, Spine
+from circuitc.layout.placement import Placement, Spine, bits, first_fit
 from circuitc.layout.supplies import Currents
 from circuitc.process.geometry import BRIDGE, INSULATOR, METAL, VIA
 from circuitc.process.rules import Rules
@@ -56,14 +55,14 @@ class Routes:
 
 
 def route(
-    placement: Placement, pads: list[Pin], devices: dict[str, Device], currents: Currents
+    placement: Placement, pads: list[Pin], footprints: dict[str, Footprint], currents: Currents
 ) -> Routes:
     rules = currents.rules
-    pins = pads + _pins(placement, devices, currents)
+    pins = pads + _pins(placement, footprints, currents)
     heights = [0] * (1 + max(pin.row for pin in pins))
     heights[0] = rules.whole(rules.units(rules.geometry.pads.length)) + rules.whole(rules.gap / 2)
     for spot in placement.spots:
-        heights[spot.row] = max(heights[spot.row], devices[spot.part.name].height)
+        heights[spot.row] = max(heights[spot.row], footprints[spot.part.name].height)
 
     def key(pin: Pin | Spine, row: int) -> Key:
         return row, pin.net, -1 if placement.joints[pin.net] == row else pin.bank
@@ -72,9 +71,11 @@ def route(
     for pin in pins:
         runs[key(pin, pin.row)].append(pin)
     for spine in placement.spines:
-        for at in (key(spine, row) for row in spine.rows):
-            if at in runs:
-                runs[at].append(spine if at[0] == 0 else spine._replace(amperes=0.0))
+        # Only the pads' row carries a spine's current; in other rows the pins count their own.
+        tap = spine._replace(amperes=0.0)
+        for row in spine.rows:
+            if (at := key(spine, row)) in runs:
+                runs[at].append(tap if row else spine)
     channels: list[dict[Key, Box]] = [{} for _ in heights]
     for at, members in runs.items():
         if len(members) > 1:
@@ -87,11 +88,9 @@ def route(
         tracked, top = _on_tracks(channel, floors[-1], rules)
         boxes |= tracked
     uprights = [
-        _upright(
-            pin, floors[pin.row] if pin.row else 0, boxes[key(pin, pin.row)].top + rules.enclosure
-        )
+        _upright(pin, floors[pin.row] if pin.row else 0, bridge.top + rules.enclosure)
         for pin in pins
-        if key(pin, pin.row) in boxes
+        if (bridge := boxes.get(key(pin, pin.row)))
     ]
     for spine in placement.spines:
         first, last = (boxes[key(spine, row)] for row in (spine.rows[0], spine.rows[-1]))
@@ -100,19 +99,27 @@ def route(
     return Routes(floors, bridges, uprights, top)
 
 
-def _pins(placement: Placement, devices: dict[str, Device], currents: Currents) -> list[Pin]:
+def _pins(placement: Placement, footprints: dict[str, Footprint], currents: Currents) -> list[Pin]:
     """A track or a channel works both ways round, so each end faces the rest of its net."""
-    others = defaultdict(list)
+    lefts = defaultdict(list)
     for spot in placement.spots:
         for net in spot.part.nets:
-            others[spot.row, net].append(spot.left)
-    spines = {(spine.bank, spine.net): [spine.left] for spine in placement.spines}
-    spans = {at: [min(lefts), max(lefts)] for at, lefts in others.items()}
+            lefts[spot.row, net].append(spot.left)
+    spans = {at: (min(xs), max(xs)) for at, xs in lefts.items()}
+    spines = {(spine.bank, spine.net): spine.left for spine in placement.spines}
+
+    def middle(net: str, bank: int, row: int) -> int:
+        low, high = spans[row, net]
+        spine = spines.get((bank, net), low)
+        return min(low, spine) + max(high, spine)
+
     pins = []
     for part, bank, row, left in placement.spots:
-        reach = {net: spans[row, net] + spines.get((bank, net), []) for net in part.nets}
-        ends = sorted((part.nets[0], part.nets[-1]), key=lambda n: min(reach[n]) + max(reach[n]))
-        for net, offset in zip((*part.nets[1:-1], *ends), devices[part.name].pins, strict=True):
+        first, second = ends(part)
+        if middle(second, bank, row) < middle(first, bank, row):
+            first, second = second, first
+        nets = (*controls(part), first, second)
+        for net, offset in zip(nets, footprints[part.name].pins, strict=True):
             amperes = currents.amperes.get((part.name, net), 0.0)
             pins.append(Pin(net, bank, row, left + offset, currents.rules.wire, amperes))
     return pins
@@ -129,8 +136,8 @@ def _run(members: list[Pin | Spine], currents: Currents) -> Box:
 def _on_tracks(runs: dict[Key, Box], floor: int, rules: Rules) -> tuple[dict[Key, Box], int]:
     """Gives each bridge a track, and also the channel's top.
 
-    Taken from the left, bridges need the fewest tracks. Fewer wires cross if short bridges come
-    first, or among the pads outer ones, so that order wins where it needs no more.
+    Left-edge order needs the fewest tracks. Short bridges first (among the pads, outer ones first)
+    gives fewer crossings, and is used when it needs no more tracks.
     """
     whole = around(list(runs.values())) if runs else Box(0, 0, 0, 0)
 
@@ -138,14 +145,16 @@ def _on_tracks(runs: dict[Key, Box], floor: int, rules: Rules) -> tuple[dict[Key
         box = runs[key]
         return box.width if key[0] else min(box.left - whole.left, whole.right - box.right)
 
+    start, stop = whole.left, whole.left - rules.space[BRIDGE]
+    masks = {
+        key: bits((box.left - start) // rules.drop, (box.right - stop) // rules.drop)
+        for key, box in runs.items()
+    }
+
     def fitted(keys: list[Key]) -> dict[Key, int]:
         # Wide bridges carry current, and so lie nearest the pins that feed it.
         keys = sorted(keys, key=lambda key: runs[key].height == rules.wire)
-        boxes = (runs[key].moved(-whole.left, 0) for key in keys)
-        spans = [
-            (b.left // rules.drop, (b.right + rules.space[BRIDGE]) // rules.drop) for b in boxes
-        ]
-        return dict(zip(keys, first_fit([bits(*span) for span in spans]), strict=True))
+        return dict(zip(keys, first_fit([masks[key] for key in keys]), strict=True))
 
     orders = sorted(runs, key=crossing), sorted(runs, key=runs.__getitem__)
     tracks = min(map(fitted, orders), key=lambda found: len(set(found.values())))

@@ -5,13 +5,13 @@ Roles and groups are only hints. Whatever they say, every part lands in exactly 
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import networkx as nx
-
 from circuitc.circuit.graph import Circuit
-from circuitc.devices import Part, Resistor, Transistor
+from circuitc.devices import Part
 from circuitc.kit.cells import MAX_PARTS
+from circuitc.layout.devices import driven_net, ends
 
 _LINK_ROLES = ("weight", "negative weight", "bias", "coupling")
 
@@ -33,9 +33,9 @@ def levels(circuit: Circuit) -> tuple[list[list[Strip]], dict[str, str]]:
     A level starts with a strip of the inverters that feed it, each in the lane of its input.
     """
     rails = set(circuit.supplies)
-    links = [p for p in circuit.parts if isinstance(p, Resistor) and p.role in _LINK_ROLES]
+    links = [part for part in circuit.parts if part.role in _LINK_ROLES and len(part.nets) == 2]
     cells = _cells(circuit, {link.name for link in links})
-    driven = {part.drain for part in circuit.all(Transistor)} | set(circuit.port_names("input"))
+    driven = {*filter(None, map(driven_net, circuit.parts)), *circuit.port_names("input")}
     inverters, originals = _inverters(circuit, cells)
     heads = {cell[0].name for cell in inverters.values()}
     cells = [cell for cell in cells if cell[0].name not in heads]
@@ -53,7 +53,7 @@ def levels(circuit: Circuit) -> tuple[list[list[Strip]], dict[str, str]]:
 
 
 def wrapped(levels: list[list[Strip]], rows: int) -> list[list[Strip]]:
-    """Narrower and taller: the lanes of the widest level are dealt out to this many rows."""
+    """Narrower and taller: the lanes of the widest level are spread over this many rows."""
     lanes = [dict.fromkeys(lane for strip in level for _, lane in strip.taps) for level in levels]
     widest = max([1, *map(len, lanes)])
     found = []
@@ -87,14 +87,14 @@ def _cells(circuit: Circuit, links: set[str]) -> list[tuple[Part, ...]]:
 def _in_wiring_order(parts: list[Part]) -> tuple[Part, ...]:
     """Take next the part that leaves the fewest wires running on, since each needs a track."""
     waiting = Counter(net for part in parts for net in set(part.nets))
-    drains = {part.drain for part in parts if isinstance(part, Transistor)}
-    sources = {part.source for part in parts if isinstance(part, Transistor)}
-    running = {net for net, count in waiting.items() if count == 1} - drains - sources
+    active = [part for part in parts if driven_net(part)]
+    outputs = set(map(driven_net, active))
+    running = {net for net, count in waiting.items() if count == 1}.difference(*map(ends, active))
     ordered = []
 
     def opened(part: Part) -> tuple[int, bool]:
         added = sum((waiting[net] > 1) - (net in running) for net in set(part.nets))
-        return added, not drains.isdisjoint(set(part.nets) - running)
+        return added, not outputs.isdisjoint(set(part.nets) - running)
 
     while parts:
         part = min(parts, key=opened)
@@ -120,7 +120,7 @@ def _inverters(
 
 def _strips(
     cells: list[tuple[Part, ...]],
-    links: list[Resistor],
+    links: Sequence[Part],
     rails: set[str],
     driven: set[str],
     originals: dict[str, str],
@@ -130,7 +130,7 @@ def _strips(
     load = Counter(owner.get(net) for link in links for net in link.nets)
 
     def claim(net: str) -> tuple[bool, bool, int, int]:
-        # A column's own net first. Between two rings, the busier one gets the lane.
+        # The lowest owns the link: a column's summing net, or the ring with fewer couplings.
         return net in rails, net in driven, load[owner.get(net)], -owner.get(net, 0)
 
     taps: dict[int | str, list[Tap]] = {index: [] for index in range(len(cells))}
@@ -144,12 +144,20 @@ def _strips(
 
 
 def _depths(strips: list[Strip], inputs: list[str], rails: set[str]) -> list[int]:
-    graph: nx.Graph = nx.Graph()
-    graph.add_node("")
-    graph.add_edges_from(("", net) for net in inputs)
-    for index, strip in enumerate(strips):
-        nets = {net for part, lane in strip.taps for net in (*part.nets, lane)}
-        nets |= {net for part in strip.cell for net in part.nets}
-        graph.add_edges_from((index, net) for net in nets - rails)
-    distances = nx.single_source_shortest_path_length(graph, "")
-    return [distances.get(index, 2) for index in range(len(strips))]
+    """How many strips lie between each and the inputs; 0 for one that they do not reach."""
+    nets = [
+        {net for part, lane in strip.taps for net in (*part.nets, lane)}.union(
+            *(part.nets for part in strip.cell)
+        )
+        - rails
+        for strip in strips
+    ]
+    depths: dict[int, int] = {}
+    reached = set(inputs)
+    for depth in range(len(strips)):
+        level = [i for i, own in enumerate(nets) if i not in depths and own & reached]
+        if not level:
+            break
+        depths |= dict.fromkeys(level, depth)
+        reached.update(*(nets[i] for i in level))
+    return [depths.get(index, 0) for index in range(len(strips))]

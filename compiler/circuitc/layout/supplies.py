@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from circuitc.circuit.graph import Circuit
-from circuitc.devices import Part, Resistor, Transistor
+from circuitc.devices import Part
+from circuitc.layout.devices import driven_net, ends
 from circuitc.process.geometry import METAL
 from circuitc.process.rules import Rules
 
@@ -20,9 +21,9 @@ class Currents:
 
     def width(self, layer: str, amperes: float, length: int) -> int:
         """Of a wire that carries this current so far. Metal must fit between the pads' leads."""
-        rules, geometry = self.rules, self.rules.geometry
         if not amperes:
-            return rules.wire
+            return self.rules.wire
+        rules, geometry = self.rules, self.rules.geometry
         sheet = geometry.layers[layer].sheet_resistance or 0.0
         needed = amperes * sheet * length / geometry.wire_drop
         pitch, pad = rules.units(geometry.pads.pitch), rules.units(geometry.pads.width)
@@ -37,7 +38,7 @@ def supply_currents(rules: Rules, circuit: Circuit) -> Currents:
     groups: dict[str, dict[str, list[Part]]] = defaultdict(lambda: defaultdict(list))
     stages: dict[str, int] = defaultdict(int)
     for part in circuit.parts:
-        stages[part.group] += isinstance(part, Transistor)
+        stages[part.group] += bool(driven_net(part))
         for rail in volts.keys() & part.nets:
             groups[part.group][rail].append(part)
     amperes: dict[tuple[str, str], float] = defaultdict(float)
@@ -47,11 +48,11 @@ def supply_currents(rules: Rules, circuit: Circuit) -> Currents:
             each = abs(volts[pair[0]] - volts[pair[1]]) / ohms if ohms else 0.0
             for rail in pair:
                 part = min(on_rail[rail], key=_ohms)
-                for net in (part.nets[0], part.nets[-1]):
+                for net in ends(part):
                     amperes[part.name, net] += each * max(1, stages[group])
     totals = {rail: sum(i for (_, on), i in amperes.items() if on == rail) for rail in volts}
     return Currents(rules, dict(amperes), totals)
 
 
 def _ohms(part: Part) -> float:
-    return part.ohms if isinstance(part, Resistor) else 0.0
+    return part.values.get("ohms", 0.0)

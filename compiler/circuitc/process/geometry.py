@@ -30,7 +30,7 @@ class Substrate(Settings):
     height: Length
 
 
-class Layer(Settings):
+class PrintLayer(Settings):
     gds: Annotated[int, Field(ge=0, lt=min(NOTES.values()))]
     material: Words
     tool: Annotated[Literal["laser", "mask", "dispenser", "inkjet"], AnyCase]
@@ -51,7 +51,7 @@ class Margins(Settings):
     clearance: Length
 
 
-class Pads(Settings):
+class PadSizes(Settings):
     pitch: Length
     width: Length
     length: Length
@@ -69,14 +69,14 @@ class Geometry(Settings):
     drop_spacing: Length
     """The step of every other layer's edges, so that a bitmap holds them exactly."""
     substrate: Substrate
-    layers: dict[LayerName, Layer]
+    layers: dict[LayerName, PrintLayer]
     """In print order."""
     rules: Margins
     resistor_height: Length
     """A longer resistor folds into more legs."""
     via_resistance: Annotated[Ohms, Positive]
     wire_drop: Annotated[Volts, Positive]
-    pads: Pads
+    pads: PadSizes
 
     @field_validator("grid")
     @classmethod
@@ -94,7 +94,7 @@ class Geometry(Settings):
 
     @field_validator("layers")
     @classmethod
-    def _form_a_stack(cls, layers: dict[str, Layer]) -> dict[str, Layer]:
+    def _form_a_stack(cls, layers: dict[str, PrintLayer]) -> dict[str, PrintLayer]:
         if missing := [name for name in STACK if name not in layers]:
             raise ValueError(f"needs a layer named {missing[0]}")
         if taken := sorted(layers.keys() & NOTES.keys()):
@@ -107,6 +107,10 @@ class Geometry(Settings):
             if [name for name in layers if name in upward] != upward:
                 raise ValueError(f"list them in print order: {', then '.join(upward)}")
         return layers
+
+    def __hash__(self) -> int:
+        """Lets what is derived from a geometry be cached. pydantic cannot hash `layers`."""
+        return hash((self.grid, *self.layers))
 
     @property
     def inks(self) -> list[str]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -108,16 +109,21 @@ class Resistors:
 
 
 def printable_resistors(kit: Kit, ink: str) -> Resistors:
-    meander = Meander(rules_of(kit), ink)
-    width, length = _sizes(meander, kit.inks[ink].squares)
+    table = _resistors(Meander(rules_of(kit), ink), kit.inks[ink])
+    if not len(table.ohms):
+        raise InputError(f'kit "{kit.name}": inks.{ink}.squares: none is on the grid; widen it')
+    return table
+
+
+@lru_cache(maxsize=16)
+def _resistors(meander: Meander, ink: Ink) -> Resistors:
+    width, length = _sizes(meander, ink.squares)
     legs = np.where(width == meander.width, meander.legs(length), 1)
     squares = length / width - 2 * (legs - 1) * (1 - CORNER_SQUARES)
-    least, most = kit.inks[ink].squares
+    least, most = ink.squares
     allowed = np.flatnonzero((squares >= least * (1 - 1e-9)) & (squares <= most * (1 + 1e-9)))
-    if not len(allowed):
-        raise InputError(f'kit "{kit.name}": inks.{ink}.squares: none is on the grid; widen it')
     width, length = (np.round(size * meander.rules.geometry.grid, 12) for size in (width, length))
-    ohms = np.round(resistance(kit.inks[ink], width, length, 2 * (legs - 1)), 4)
+    ohms = np.round(resistance(ink, width, length, 2 * (legs - 1)), 4)
     kept = allowed[np.unique(ohms[allowed], return_index=True)[1]]
     return Resistors(ohms[kept], width[kept], length[kept], legs[kept])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from circuitc.errors import InputError
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from circuitc.kit import Kit
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     """Least sizes to draw, with misregistration added and rounded up to whole drops."""
 
@@ -37,16 +38,16 @@ class Rules:
         """Rounded up to whole drops."""
         return round_up(units, self.drop)
 
-    @property
+    @cached_property
     def wire(self) -> int:
         return self.whole(max(self.width[METAL], self.width[BRIDGE], self.overlap))
 
-    @property
+    @cached_property
     def cover(self) -> int:
         """How far an insulator patch reaches past its crossing."""
         return max(self.enclosure, self.whole((self.width[INSULATOR] - self.wire) / 2))
 
-    @property
+    @cached_property
     def gap(self) -> int:
         """Between parallel wires: it keeps their patches apart, and off each other's vias."""
         between_patches = 2 * self.cover + self.space[INSULATOR]
@@ -54,7 +55,7 @@ class Rules:
         between_wires = max(self.space[BRIDGE], self.cover + self.clearance)
         return self.whole(max(between_patches, between_ends, between_wires))
 
-    @property
+    @cached_property
     def pitch(self) -> int:
         return self.wire + self.gap
 
@@ -70,7 +71,11 @@ def rules_of(kit: Kit) -> Rules:
     for ink in kit.inks:
         if ink not in geometry.inks:
             raise InputError(f'kit "{kit.name}": geometry.layers: needs a layer for ink "{ink}"')
+    return _in_grid_units(geometry)
 
+
+@lru_cache
+def _in_grid_units(geometry: Geometry) -> Rules:
     def drawn(metres: float, layer: str = BRIDGE) -> int:
         return round_up(metres / geometry.grid, round(geometry.step(layer) / geometry.grid))
 

@@ -20,7 +20,7 @@ from circuitc.backends.tables import (
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
 from circuitc.circuit.vectors import Vectors
-from circuitc.signoff.physical.devices import Device
+from circuitc.signoff.physical.devices import ExtractedPart
 from circuitc.signoff.verdict import Check, judged
 
 _TOLERANCE = 1e-3
@@ -28,7 +28,7 @@ _POSITION_TOLERANCE = 1e-3
 """Metres: a position need only lead the eye to its part."""
 
 
-def check_bom(text: str, circuit: Circuit, drawn: Mapping[str, Device]) -> Check:
+def check_bom(text: str, circuit: Circuit, drawn: Mapping[str, ExtractedPart]) -> Check:
     """Every part has one row, which agrees with the netlist and with the layout."""
     try:
         rows = list(csv.DictReader(io.StringIO(text, newline=""), restval=""))
@@ -52,7 +52,7 @@ def check_bom(text: str, circuit: Circuit, drawn: Mapping[str, Device]) -> Check
     return judged(f"{len(rows)} rows compared", findings)
 
 
-def _as_drawn(device: Device | None) -> dict[str, float | str]:
+def _as_drawn(device: ExtractedPart | None) -> dict[str, float | str]:
     if device is None:
         return {}
     entry: dict[str, float | str] = {"width_m": device.width, "length_m": device.length}

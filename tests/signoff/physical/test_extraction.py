@@ -10,7 +10,7 @@ from circuitc.devices import Resistor
 from circuitc.process.conditions import Conditions
 from circuitc.signoff.physical import artwork, sign_off
 from circuitc.signoff.physical.artwork import Artwork
-from circuitc.signoff.physical.nets import wire_resistors
+from circuitc.signoff.physical.parasitics import wire_resistors
 from circuitc.sim.bench import Bench
 from untrained import pnn, printable, tangle
 
@@ -64,8 +64,8 @@ def test_wire_resistance_follows_the_squares_of_each_layer_and_the_via(kit):
     regions = {
         "metal": region(0, 0, 60, 6060) + region(12_000, 0, 12_060, 6060),
         "bridge": region(0, 6000, 12_060, 6060),
-        "insulator": kdb.Region(),
     }
+    regions = {layer: kdb.Region() for layer in kit.geometry.layers} | regions
     points = [kdb.Point(30_000, 30_000), kdb.Point(12_030_000, 30_000)]
     wires = wire_resistors(Artwork("top", kit.geometry, regions, [], []), points)
     assert sum(ohms for _, _, ohms in wires) == pytest.approx(400 * 5e-3 + 2 * 10e-3, rel=0.01)

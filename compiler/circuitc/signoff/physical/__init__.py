@@ -9,14 +9,12 @@ import klayout.db as kdb
 from circuitc.circuit.graph import Circuit
 from circuitc.kit import Kit
 from circuitc.layout.coupons import Coupon
-from circuitc.process.geometry import OUTLINE
 from circuitc.process.rules import rules_of
 from circuitc.signoff.physical.artwork import Artwork, UnreadableError, place, read_artwork
 from circuitc.signoff.physical.coupons import coupon_faults
-from circuitc.signoff.physical.devices import Device, find_devices
-from circuitc.signoff.physical.drc import violations
+from circuitc.signoff.physical.devices import ExtractedPart, extract_parts
+from circuitc.signoff.physical.drc import marker_file, violations
 from circuitc.signoff.physical.lvs import compare
-from circuitc.signoff.physical.markers import marker_file
 from circuitc.signoff.physical.parasitics import extracted_circuit
 from circuitc.signoff.verdict import Check, Verdict, judged
 
@@ -27,7 +25,7 @@ LAYOUT, MARKERS = "layout.gds", "drc.lyrdb"
 class Physical:
     verdict: Verdict
     """The checks `drc` and `lvs`, the figure `area_mm2`, and markers for any violations."""
-    devices: dict[str, Device] = field(default_factory=dict)
+    devices: dict[str, ExtractedPart] = field(default_factory=dict)
     """The parts as they are drawn, by designator."""
     extracted: Circuit | None = None
     """With its wires as resistors. Absent unless LVS passed."""
@@ -44,7 +42,7 @@ def sign_off(folder: Path, circuit: Circuit, kit: Kit, coupons: Sequence[Coupon]
         return Physical(_both(judged("no layout to check", [f"{LAYOUT}: {error}"])))
 
     broken = violations(artwork)
-    devices = find_devices(artwork, kit)
+    devices = extract_parts(artwork, kit)
     match = compare(artwork, devices, circuit)
     unlike = [*match.findings, *coupon_faults(coupons, artwork, devices, match.traced)]
     places = [f"{LAYOUT}: {place(v.marker.bbox().center())}: {v.rule}" for v in broken]
@@ -65,8 +63,8 @@ def _both(check: Check) -> Verdict:
 
 
 def _area(artwork: Artwork) -> float:
-    """In mm², around every shape that reaches into the outline, so the outline cannot flatter."""
+    """In mm², around every shape that touches the outline, so a small outline hides nothing."""
     box = kdb.Box()
-    for region in artwork.printed.values():
-        box += region.interacting(artwork.regions[OUTLINE]).bbox()
+    for inside, _ in artwork.by_outline.values():
+        box += inside.bbox()
     return box.area() / 1e12

@@ -2,13 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import klayout.db as kdb
 
-from circuitc.process.geometry import DATABASE_UNIT, DESIGNATOR, PAD, Geometry
+from circuitc.process.geometry import (
+    BRIDGE,
+    DATABASE_UNIT,
+    DESIGNATOR,
+    ELECTROLYTE,
+    GATE,
+    INSULATOR,
+    METAL,
+    OUTLINE,
+    PAD,
+    SEMICONDUCTOR,
+    Geometry,
+)
 
 MAX_SHAPES = 5_000_000
+MICRONS = DATABASE_UNIT * 1e6
+"""The database unit, as KLayout takes it."""
 
 Found = Iterator[tuple[str, kdb.Region | kdb.EdgePairs]]
 """Design rules, each with the places that break it."""
@@ -34,6 +49,24 @@ class Artwork:
     @property
     def bounds(self) -> kdb.Box:
         return sum((region.bbox() for region in self.regions.values()), kdb.Box())
+
+    @cached_property
+    def on_metal(self) -> dict[str, kdb.Region]:
+        """Where each film or wiring layer overlaps the metal."""
+        layers = (*self.geometry.inks, SEMICONDUCTOR, BRIDGE, GATE)
+        return {layer: self.regions[layer] & self.regions[METAL] for layer in layers}
+
+    @cached_property
+    def contacts(self) -> dict[str, kdb.Region]:
+        """Where each of them touches bare metal, whether or not it was meant to."""
+        shields = {BRIDGE: self.regions[INSULATOR], GATE: self.regions[ELECTROLYTE]}
+        return self.on_metal | {layer: self.on_metal[layer] - by for layer, by in shields.items()}
+
+    @cached_property
+    def by_outline(self) -> dict[str, list[kdb.Region]]:
+        """Each printed layer's shapes that touch the circuit's outline, and those that do not."""
+        outline = self.regions[OUTLINE]
+        return {layer: on.split_interacting(outline) for layer, on in self.printed.items()}
 
     def labels(self, copies: Iterable[kdb.Vector] = (kdb.Vector(),)) -> list[tuple[str, int, int]]:
         """Each text with its place, for each copy, in an order that no GDS writer changes."""
@@ -72,7 +105,7 @@ def parse_artwork(content: bytes, geometry: Geometry) -> Artwork:
     scale = kdb.ICplxTrans(layout.dbu * 1e-6 / DATABASE_UNIT)
     for index, info in zip(layout.layer_indexes(), layout.layer_infos(), strict=True):
         name = names.get((info.layer, info.datatype), f"{info.layer}/{info.datatype}")
-        # A region or a text made straight from a cell points into the layout, and dies with it.
+        # A region or a text made straight from a cell points into the layout, which is freed.
         copied = kdb.Region()
         copied.insert(top.begin_shapes_rec(index), scale)
         regions[name] = copied.merged()

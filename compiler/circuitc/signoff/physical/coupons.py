@@ -9,14 +9,13 @@ import networkx as nx
 
 from circuitc.layout.coupons import Coupon
 from circuitc.signoff.physical.artwork import Artwork, place
-from circuitc.signoff.physical.devices import Device
-from circuitc.signoff.physical.lvs import agree
+from circuitc.signoff.physical.devices import ExtractedPart, orientations
 
 
 def coupon_faults(
     coupons: Sequence[Coupon],
     artwork: Artwork,
-    devices: list[Device],
+    devices: list[ExtractedPart],
     traced: Mapping[kdb.Point, int | None],
 ) -> Iterator[str]:
     if not coupons:
@@ -39,19 +38,21 @@ def coupon_faults(
 
 
 def _graph(parts: Iterable[tuple[Any, Sequence[Hashable]]], pads: Mapping[str, Any]) -> nx.Graph:
-    """Parts and nets. An edge says which of a part's terminals meet there; its ends are alike."""
+    """Parts and nets. An edge lists the part's terminals on that net; equivalent ones alike."""
     graph = nx.Graph()
     for label, net in pads.items():
         graph.add_node(("net", net))
         graph.nodes["net", net].setdefault("pads", set()).add(label)
     for number, (part, nets) in enumerate(parts):
         graph.add_node(number, part=part)
+        classes = list(map(min, *orientations(range(len(nets)))))
         for net in nets:
-            graph.add_edge(number, ("net", net), count=nets.count(net), gate=net in nets[1:-1])
+            on_net = sorted(at for at, own in zip(classes, nets, strict=True) if own == net)
+            graph.add_edge(number, ("net", net), terminals=on_net)
     return graph
 
 
 def _same_node(wanted: dict[str, Any], drawn: dict[str, Any]) -> bool:
     if "part" in wanted and "part" in drawn:
-        return not drawn["part"].flaw and agree(wanted["part"], drawn["part"])
+        return not drawn["part"].flaw and drawn["part"].agrees_with(wanted["part"])
     return wanted == drawn

@@ -1,76 +1,113 @@
-"""Finds resistors and transistors in the geometry, and measures them.
+"""Finds each kind of printed device in the geometry, and measures it.
 
 A device is a film where it lies off the metal. Its terminals are the edges where the two meet.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import klayout.db as kdb
 
+from circuitc.devices import Device, Resistor, Transistor
 from circuitc.kit import Kit
 from circuitc.process.geometry import DATABASE_UNIT, ELECTROLYTE, GATE, METAL, SEMICONDUCTOR
 from circuitc.process.printable import resistance
 from circuitc.signoff.physical.artwork import Artwork, indexed
+from circuitc.spec.units import pretty
+
+_TOLERANCE = 1e-3
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Device:
+class ExtractedPart:
     """A part as it is drawn. Sizes are in metres."""
 
+    kind: type[Device]
+    values: dict[str, float]
+    """Under the names that its device gives them."""
     name: str
     """The designator written on it; empty if there is none."""
-    ink: str | None
-    ohms: float | None
-    """Both are absent for a transistor."""
     width: float
     length: float
     centre: kdb.Point
     terminals: tuple[kdb.Point, ...]
-    """Points on the metal: one end, then a transistor's gate, then the other end."""
+    """Points on the metal, in one of the `orientations` of its device's terminals."""
     flaw: str = ""
     """Why it is no proper device."""
+    ink: str | None = None
 
     @property
     def position(self) -> tuple[float, float]:
         return self.centre.x * DATABASE_UNIT, self.centre.y * DATABASE_UNIT
 
+    @property
+    def ohms(self) -> float | None:
+        return self.values.get("ohms")
 
-def gate_contacts(artwork: Artwork) -> kdb.Region:
-    regions = artwork.regions
-    return (regions[GATE] & regions[METAL]) - regions[ELECTROLYTE]
+    def agrees_with(self, part: Device) -> bool:
+        return isinstance(part, self.kind) and all(
+            math.isclose(value, self.values[name], rel_tol=_TOLERANCE)
+            for name, value in part.values.items()
+        )
 
 
-def find_devices(artwork: Artwork, kit: Kit) -> list[Device]:
-    regions, metal = artwork.regions, artwork.regions[METAL]
-    labels = indexed(kdb.Texts(artwork.designators))
-    gates = indexed(regions[GATE].interacting(regions[ELECTROLYTE]))
-    contacts = indexed(gate_contacts(artwork))
-    devices = []
-    for layer in (*kit.inks, SEMICONDUCTOR):
-        bodies = regions[layer].interacting(metal) - metal
-        borders = indexed(bodies.edges() & metal)
-        for body in bodies.each():
-            box = body.bbox()
-            ends = [shape.edge for shape in borders.each_touching(box)]
-            width, length, flaw = _measured(body, ends)
-            terminals = sorted(end.bbox().center() for end in ends)
-            names = [shape.text_string for shape in labels.each_touching(box)]
-            ink = ohms = None
-            if layer == SEMICONDUCTOR:
-                above = (gate.bbox() for gate in gates.each_overlapping(box))
-                found = [
-                    c.bbox().center() for gate in above for c in contacts.each_overlapping(gate)
-                ]
-                terminals[1:1] = found
-                flaw = flaw or ("" if len(found) == 1 else f"has {len(found)} gate contacts")
-            else:
-                corners = (body.num_points() - 4) // 2
-                ink, ohms = layer, resistance(kit.inks[layer], width, length, corners)
-            name = names[0] if len(names) == 1 else ""
-            devices.append(
-                Device(name, ink, ohms, width, length, box.center(), tuple(terminals), flaw)
-            )
-    return sorted(devices, key=lambda device: device.centre)
+def orientations(terminals: Sequence[T]) -> list[Sequence[T]]:
+    """The orders in which terminals are equivalent: a track or a channel has no direction."""
+    return [terminals, terminals[::-1]]
+
+
+def describe(kind: type[Device], values: dict[str, float]) -> str:
+    if kind is Transistor:
+        return f"a {pretty(values['width'], 'm')} / {pretty(values['length'], 'm')} channel"
+    sizes = ", ".join(f"{values[name]:.6g} {unit}" for name, unit in kind.units.items())
+    return sizes or f"a {kind.__name__.lower()}"
+
+
+def extract_parts(artwork: Artwork, kit: Kit) -> list[ExtractedPart]:
+    parts = [*_resistors(artwork, kit), *_transistors(artwork)]
+    return sorted(parts, key=lambda part: part.centre)
+
+
+def _resistors(artwork: Artwork, kit: Kit) -> Iterator[ExtractedPart]:
+    for name, ink in kit.inks.items():
+        for body, film in _films(artwork, name, Resistor):
+            ohms = resistance(ink, film.width, film.length, corners=(body.num_points() - 4) // 2)
+            yield replace(film, values={"ohms": ohms}, ink=name)
+
+
+def _transistors(artwork: Artwork) -> Iterator[ExtractedPart]:
+    gates = indexed(artwork.regions[GATE].interacting(artwork.regions[ELECTROLYTE]))
+    contacts = indexed(artwork.contacts[GATE])
+    for body, film in _films(artwork, SEMICONDUCTOR, Transistor):
+        above = (gate.bbox() for gate in gates.each_overlapping(body.bbox()))
+        found = [c.bbox().center() for gate in above for c in contacts.each_overlapping(gate)]
+        yield replace(
+            film,
+            values={"width": film.width, "length": film.length},
+            terminals=(*film.terminals[:1], *found, *film.terminals[1:]),
+            flaw=film.flaw or ("" if len(found) == 1 else f"has {len(found)} gate contacts"),
+        )
+
+
+def _films(
+    artwork: Artwork, layer: str, kind: type[Device]
+) -> Iterator[tuple[kdb.Polygon, ExtractedPart]]:
+    """Each stretch of a layer between metal, as a part with its size and ends but no values."""
+    metal, labels = artwork.regions[METAL], indexed(kdb.Texts(artwork.designators))
+    bodies = artwork.regions[layer].interacting(metal) - metal
+    borders = indexed(bodies.edges() & metal)
+    for body in bodies.each():
+        box = body.bbox()
+        ends = [shape.edge for shape in borders.each_touching(box)]
+        width, length, flaw = _measured(body, ends)
+        terminals = tuple(sorted(end.bbox().center() for end in ends))
+        names = [shape.text_string for shape in labels.each_touching(box)]
+        name = names[0] if len(names) == 1 else ""
+        yield body, ExtractedPart(kind, {}, name, width, length, box.center(), terminals, flaw)
 
 
 def _measured(body: kdb.Polygon, ends: list[kdb.Edge]) -> tuple[float, float, str]:

@@ -1,7 +1,9 @@
 """Design rules, checked by KLayout on the geometry alone."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import klayout.db as kdb
 
@@ -11,12 +13,12 @@ from circuitc.process.geometry import (
     GATE,
     INSULATOR,
     METAL,
+    OUTLINE,
     SEMICONDUCTOR,
     VIA,
 )
-from circuitc.signoff.physical.artwork import Artwork, Found, nanometres
+from circuitc.signoff.physical.artwork import MICRONS, Artwork, Found, nanometres
 from circuitc.signoff.physical.marks import mark_rules
-from circuitc.signoff.physical.pads import pad_rules
 
 _MAY_MEET = [{BRIDGE, INSULATOR}, {SEMICONDUCTOR, ELECTROLYTE, GATE}]
 """Layers that are printed on each other. Any layer may also lie on the metal."""
@@ -30,12 +32,31 @@ class Violation:
 
 def violations(artwork: Artwork) -> list[Violation]:
     found = []
-    for check in (_sheet, _each_layer, _clearances, _contacts, _covers, pad_rules, mark_rules):
+    for check in (_sheet, _each_layer, _clearances, _contacts, _covers, _pads, mark_rules):
         for rule, marks in check(artwork):
             shapes = marks.polygons(1) if isinstance(marks, kdb.EdgePairs) else marks
             markers = sorted(shapes.merged().each(), key=lambda marker: marker.bbox().center())
             found += [Violation(rule, marker.dup()) for marker in markers]
     return found
+
+
+def marker_file(cell_name: str, violations: list[Violation]) -> bytes:
+    """A report database, which KLayout's marker browser opens."""
+    from klayout import rdb
+
+    database = rdb.ReportDatabase("DRC")
+    database.top_cell_name = cell_name
+    cell = database.create_cell(cell_name)
+    rules = dict.fromkeys(violation.rule for violation in violations)
+    categories = {rule: database.create_category(rule) for rule in rules}
+    to_microns = kdb.CplxTrans(MICRONS)
+    for violation in violations:
+        item = database.create_item(cell.rdb_id(), categories[violation.rule].rdb_id())
+        item.add_value(violation.marker.transformed(to_microns))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "drc.lyrdb")
+        database.save(str(path))
+        return path.read_bytes()
 
 
 def _microns(size: int) -> str:
@@ -82,12 +103,8 @@ def _clearances(artwork: Artwork) -> Found:
 
 
 def _contacts(artwork: Artwork) -> Found:
-    least, regions = _margin(artwork, "overlap"), artwork.regions
-    shields = {BRIDGE: INSULATOR, GATE: ELECTROLYTE}
-    for layer in (*artwork.geometry.inks, SEMICONDUCTOR, BRIDGE, GATE):
-        contacts = regions[layer] & regions[METAL]
-        if layer in shields:
-            contacts -= regions[shields[layer]]
+    least = _margin(artwork, "overlap")
+    for layer, contacts in artwork.contacts.items():
         yield f"{layer} overlaps metal by less than {_microns(least)}", contacts.width_check(least)
 
 
@@ -95,12 +112,12 @@ def _covers(artwork: Artwork) -> Found:
     """Subtraction also finds a shape that lies wholly outside, which an edge check would miss."""
     least, regions = _margin(artwork, "enclosure"), artwork.regions
     metal, by = regions[METAL], f"by {_microns(least)}"
-    crossings = (regions[BRIDGE] & metal) - regions[VIA]
+    crossings = artwork.on_metal[BRIDGE] - regions[VIA]
     yield f"no insulator covers a crossing {by}", crossings.sized(least) - regions[INSULATOR]
     yield "insulator covers a via", regions[VIA] & regions[INSULATOR]
 
     films = regions[SEMICONDUCTOR].interacting(metal)
-    gated = (regions[GATE] & metal).interacting(regions[ELECTROLYTE])
+    gated = artwork.on_metal[GATE].interacting(regions[ELECTROLYTE])
     yield f"no electrolyte covers a channel {by}", films.sized(least) - regions[ELECTROLYTE]
     yield f"no electrolyte parts gate and metal {by}", gated.sized(least) - regions[ELECTROLYTE]
     yield f"no gate covers a channel {by}", (films - metal).sized(least) - regions[GATE]
@@ -108,3 +125,30 @@ def _covers(artwork: Artwork) -> Found:
     # An electrode must span the whole end of a film, wherever the film lands.
     for layer in (*artwork.geometry.inks, SEMICONDUCTOR):
         yield f"metal does not span {layer} {by}", metal.enclosing_check(regions[layer], least)
+
+
+def _pads(artwork: Artwork) -> Found:
+    """A connector or probe must find bare metal of the kit's pad size at each pad's label."""
+    geometry, outline = artwork.geometry, artwork.regions[OUTLINE].bbox()
+    pads, grid = geometry.pads, nanometres(geometry.grid)
+    width, length, pitch = map(nanometres, (pads.width, pads.length, pads.pitch))
+
+    def area(centre: kdb.Point) -> kdb.Box:
+        """A coupon's pads are for probes, and may be square. Centres are rounded to the grid."""
+        height = length if outline.contains(centre) else min(width, length)
+        return kdb.Box(centre, centre).enlarged(width // 2 - grid, height // 2 - grid)
+
+    centres = sorted((label.position() for label in artwork.pads), key=lambda centre: centre.x)
+    areas = kdb.Region([kdb.Polygon(area(centre)) for centre in centres])
+    yield "metal does not fill a pad", areas - artwork.regions[METAL]
+    for layer, region in artwork.printed.items():
+        if layer != METAL:
+            yield f"{layer} covers a pad", areas & region
+
+    step = nanometres(geometry.step(METAL))
+    astray = [
+        kdb.Polygon(area(right))
+        for left, right in pairwise(filter(outline.contains, centres))
+        if right.y != left.y or abs(right.x - left.x - pitch) > step
+    ]
+    yield f"a pad is out of line, or off the pitch of {pitch / 1e6:g} mm", kdb.Region(astray)

@@ -5,23 +5,18 @@ value must agree, and nets must pair off one to one, pads tied to their ports by
 designator can so fail a good layout, but never pass a bad one.
 """
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import klayout.db as kdb
 
 from circuitc.circuit.graph import Circuit
-from circuitc.devices import Part, Resistor, Transistor
-from circuitc.process.geometry import OUTLINE
-from circuitc.signoff.physical.artwork import Artwork, place
-from circuitc.signoff.physical.devices import Device
-from circuitc.signoff.physical.nets import trace
-from circuitc.spec.units import pretty
-
-_TOLERANCE = 1e-3
+from circuitc.devices import Part
+from circuitc.process.geometry import BRIDGE, GATE, METAL, OUTLINE
+from circuitc.signoff.physical.artwork import MICRONS, Artwork, place
+from circuitc.signoff.physical.devices import ExtractedPart, describe, orientations
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,7 @@ class Terminal:
 @dataclass(frozen=True)
 class Comparison:
     findings: list[str]
-    devices: dict[str, Device]
+    devices: dict[str, ExtractedPart]
     """Those of the circuit, by designator."""
     terminals: list[Terminal]
     """The pads, then each part's ends in the order of the netlist."""
@@ -48,7 +43,7 @@ class Comparison:
     """The net in the layout of every pad and terminal, the coupons' too."""
 
 
-def compare(artwork: Artwork, found: list[Device], circuit: Circuit) -> Comparison:
+def compare(artwork: Artwork, found: list[ExtractedPart], circuit: Circuit) -> Comparison:
     points = [pad.position() for pad in artwork.pads]
     points += [point for device in found for point in device.terminals]
     traced = dict(zip(points, trace(artwork, points), strict=True))
@@ -80,6 +75,21 @@ def compare(artwork: Artwork, found: list[Device], circuit: Circuit) -> Comparis
     return Comparison(findings, devices, terminals, traced)
 
 
+def trace(artwork: Artwork, points: Sequence[kdb.Point]) -> list[int | None]:
+    """A number for the net of the metal at each point; None where there is no metal."""
+    tracer = kdb.LayoutToNetlist(artwork.cell, MICRONS)
+    layers = {name: artwork.regions[name].dup() for name in (METAL, BRIDGE, GATE)}
+    layers |= {"via": artwork.contacts[BRIDGE].dup(), "contact": artwork.contacts[GATE].dup()}
+    for name, region in layers.items():
+        tracer.register(region, name)
+        tracer.connect(region)
+    for lower, upper in ((METAL, "via"), ("via", BRIDGE), (METAL, "contact"), ("contact", GATE)):
+        tracer.connect(layers[lower], layers[upper])
+    tracer.extract_netlist()
+    nets = (tracer.probe_net(layers[METAL], point) for point in points)
+    return [net.cluster_id if net else None for net in nets]
+
+
 def _pad_faults(labels: list[kdb.Text], ports: set[str]) -> Iterator[str]:
     counts = Counter(label.string for label in labels)
     for name in sorted(ports - counts.keys()):
@@ -93,7 +103,7 @@ def _pad_faults(labels: list[kdb.Text], ports: set[str]) -> Iterator[str]:
 
 
 def _part_faults(
-    drawn: list[Device], devices: dict[str, Device], parts: dict[str, Part]
+    drawn: list[ExtractedPart], devices: dict[str, ExtractedPart], parts: dict[str, Part]
 ) -> Iterator[str]:
     if not parts:
         yield "the netlist has no parts"
@@ -106,48 +116,34 @@ def _part_faults(
             yield f"{ascii(where)[1:-1]} is in the layout and not in the netlist"
         elif device.flaw:
             yield f"{where} {device.flaw}"
-        elif not agree(part := parts[device.name], device):
-            yield f"{where} is drawn as {_value(device)}, and the netlist has {_value(part)}"
-
-
-def agree(part: Part, device: Device) -> bool:
-    if isinstance(part, Resistor) and device.ohms is not None:
-        pairs = [(part.ohms, device.ohms)]
-    elif isinstance(part, Transistor) and device.ohms is None:
-        pairs = [(part.width, device.width), (part.length, device.length)]
-    else:
-        return False
-    return all(math.isclose(*pair, rel_tol=_TOLERANCE) for pair in pairs)
-
-
-def _value(part: Part | Device) -> str:
-    if isinstance(part, Resistor | Device) and part.ohms is not None:
-        return f"{part.ohms:.6g} Ω"
-    if isinstance(part, Transistor | Device):
-        return f"a {pretty(part.width, 'm')} / {pretty(part.length, 'm')} channel"
-    return f"a {part.kind}"
+        elif not device.agrees_with(part := parts[device.name]):
+            found = describe(device.kind, device.values)
+            wanted = describe(type(part), part.values)
+            yield f"{where} is drawn as {found}, and the netlist has {wanted}"
 
 
 def _terminals(
-    pairs: list[tuple[Part, Device]], pads: list[Terminal], traced: dict[kdb.Point, int | None]
+    pairs: list[tuple[Part, ExtractedPart]],
+    pads: list[Terminal],
+    traced: dict[kdb.Point, int | None],
 ) -> list[Terminal]:
-    """A track or a channel has no direction, so each is turned the way its neighbours suggest."""
+    """Each part takes the orientation whose pairing of nets most other terminals share."""
     votes = Counter((pad.traced, pad.net) for pad in pads)
     for part, device in pairs:
-        for points in (device.terminals, device.terminals[::-1]):
+        for points in orientations(device.terminals):
             votes.update({*zip((traced[point] for point in points), part.nets, strict=True)})
     terminals = []
     for part, device in pairs:
         options = [
             [Terminal(part.name, p, n, traced[p]) for p, n in zip(points, part.nets, strict=True)]
-            for points in (device.terminals, device.terminals[::-1])
+            for points in orientations(device.terminals)
         ]
         terminals += max(options, key=lambda ends: _support(ends, votes))
     return terminals
 
 
 def _support(ends: list[Terminal], votes: Counter) -> tuple[int, list[tuple[str, int]]]:
-    """Where the votes tie, parts between the same two nets must still turn alike."""
+    """The tie-break gives parts between the same two nets the same orientation."""
     tie_break = sorted((end.net, end.traced or 0) for end in ends)
     return sum(votes[end.traced, end.net] for end in ends), tie_break
 

@@ -5,17 +5,20 @@ import klayout.db as kdb
 from circuitc.process.geometry import METAL, OUTLINE
 from circuitc.signoff.physical.artwork import Artwork, Found
 
+_CROSS_CORNERS = 12
+
 
 def mark_rules(artwork: Artwork) -> Found:
     """Each layer needs a whole mark on either side of the circuit, and the two sets are alike."""
-    outline, die = artwork.regions[OUTLINE], artwork.bounds
-    circuit, offsets = outline.bbox(), []
-    for layer, region in artwork.printed.items():
-        marks = [
-            shape.bbox()
-            for shape in region.not_interacting(outline).each()
-            if shape.num_points() == 12 and _is_mark(artwork, layer, shape)
-        ]
+    circuit, die, offsets = artwork.regions[OUTLINE].bbox(), artwork.bounds, []
+    candidates = {
+        layer: [shape.dup() for shape in outside.each() if shape.num_points() == _CROSS_CORNERS]
+        for layer, (_, outside) in artwork.by_outline.items()
+    }
+    frames = kdb.Region([kdb.Polygon(s.bbox()) for shapes in candidates.values() for s in shapes])
+    nearby = {layer: region.interacting(frames) for layer, region in artwork.printed.items()}
+    for layer, shapes in candidates.items():
+        marks = [shape.bbox() for shape in shapes if _is_mark(nearby, layer, shape)]
         left = [mark for mark in marks if mark.right <= circuit.left]
         right = [mark for mark in marks if mark.left >= circuit.right]
         for side, found, corner in (("lower left", left, die.p1), ("upper right", right, die.p2)):
@@ -28,13 +31,13 @@ def mark_rules(artwork: Artwork) -> Found:
                 yield f"the two alignment marks of {layer} are unlike", kdb.Region(right[0])
 
 
-def _is_mark(artwork: Artwork, layer: str, shape: kdb.Polygon) -> bool:
-    """A cross; unless it is the metal's own, between four metal squares; and nothing else."""
+def _is_mark(printed: dict[str, kdb.Region], layer: str, shape: kdb.Polygon) -> bool:
+    """A cross with nothing else near it, but for four metal squares on layers after the metal."""
     box = shape.bbox()
     frame, cross = kdb.Region(box), kdb.Region(shape)
     if box.width() != box.height() or not _are_corner_squares(frame - cross, box):
         return False
-    near = {name: region.interacting(frame) for name, region in artwork.printed.items()}
+    near = {name: region.interacting(frame) for name, region in printed.items()}
     if near.pop(layer).count() != 1:
         return False
     if layer != METAL and not _are_corner_squares(near.pop(METAL), box):
