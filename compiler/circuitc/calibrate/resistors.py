@@ -31,7 +31,7 @@ def ohms(ink: Ink, bars: pd.DataFrame) -> np.ndarray:
 
 
 def fit_ink(bars: pd.DataFrame, start: Ink, place: str) -> InkFit:
-    """Contacts count only where they stand out from the scatter, or they would be made of it."""
+    """A contact resistance under two standard errors is taken as zero."""
     per_square = bars["resistance"] * bars["width"] / bars["length"]
     usual = per_square.median()
     sound = bars[(per_square > usual / _DEFECT) & (per_square < usual * _DEFECT)]

@@ -7,7 +7,7 @@ import pandas as pd
 
 LEAST_PARTS = 8
 LEAST_SHEETS = 4
-"""Fewer parts to spare, or fewer sheets, say less about a spread than the kit's own figure."""
+"""With fewer degrees of freedom, or fewer sheets, the kit's own figure is the better estimate."""
 
 
 class Spread(NamedTuple):
@@ -20,11 +20,11 @@ class Spread(NamedTuple):
 def spread(deviations: np.ndarray, sheets: np.ndarray, fitted: int = 0) -> Spread:
     """Pooled over the sheets, after `fitted` slopes were taken from the deviations."""
     groups = pd.Series(deviations).groupby(sheets)
-    spare = len(deviations) - groups.ngroups - fitted
-    if spare < LEAST_PARTS:
+    freedom = len(deviations) - groups.ngroups - fitted
+    if freedom < LEAST_PARTS:
         return Spread(None, None)
-    within = float(((deviations - groups.transform("mean")) ** 2).sum() / spare)
+    within = float(((deviations - groups.transform("mean")) ** 2).sum() / freedom)
     if groups.ngroups < LEAST_SHEETS:
         return Spread(within**0.5, None)
-    # This keeps a share of the scatter within a sheet. Taking that out can leave a rash zero.
+    # This includes some within-sheet variance; subtracting it would often give zero.
     return Spread(within**0.5, float(groups.mean().std()))

@@ -21,7 +21,7 @@ _BOUNDS = {
 _FLOOR = 1e-4
 """Of a device's largest current. Errors count by ratio above it, and by difference below."""
 _MOST_MISFIT = 0.2
-_MOST_DOUBT = 0.1
+_MOST_ERROR = 0.1
 """The standard error past which a parameter counts as unknown: a ratio, or volts of threshold."""
 _STEP = 2e-3  # wide, for the single-precision transistor
 _SWEEP_ADVICE = "sweep vgs from below the threshold to the supply, at a small and a large vds"
@@ -32,8 +32,8 @@ class DeviceFit:
     name: str
     points: pd.DataFrame
     model: TransistorModel
-    doubt: np.ndarray
-    """The standard error of each coordinate."""
+    standard_errors: np.ndarray
+    """Of each coordinate."""
     misfit: float
     """The median error of a point, as a ratio."""
 
@@ -69,14 +69,14 @@ def fit_transistor(points: pd.DataFrame, start: TransistorModel, place: str) -> 
         cause = f"only {len(working)} of {len(devices)} devices behave like an n-type transistor"
         remedy = f"check the columns and their signs, name each `coupon`, and {_SWEEP_ADVICE}"
         raise fault(place, cause, remedy)
-    known = [device for device in working if max(device.doubt[:-1]) <= _MOST_DOUBT]
+    known = [device for device in working if max(device.standard_errors[:-1]) <= _MOST_ERROR]
     if not known:
-        doubts = zip(_BOUNDS, working[0].doubt[:-1], strict=False)
-        unknown = [name for name, doubt in doubts if doubt > _MOST_DOUBT]
+        errors = zip(_BOUNDS, working[0].standard_errors[:-1], strict=False)
+        unknown = [name for name, error in errors if error > _MOST_ERROR]
         raise fault(place, f"the points do not determine {listed(unknown)}", _SWEEP_ADVICE)
     coordinates = np.array([_coordinates(device.model) for device in known])
     values = _values(coordinates.mean(axis=0))
-    if max(device.doubt[-1] for device in known) > 3 * _MOST_DOUBT:
+    if max(device.standard_errors[-1] for device in known) > 3 * _MOST_ERROR:
         del values["off_conductance"]  # lost in the meter's noise
     sheets = np.array([device.points["sheet"].iloc[0] for device in known])
     dropped = [device.name for device in devices if not any(device is kept for kept in known)]
@@ -107,7 +107,7 @@ def _fit_device(name: str, points: pd.DataFrame, start: TransistorModel) -> Devi
     guess = start.model_copy(update={"threshold": (2 * low + high) / 3, "softness": 0.1})
     first = least_squares(misfit, np.clip(_coordinates(guess), *ends), jacobian, ends, ftol=1e-3)
     found = least_squares(misfit, first.x, jacobian, ends, ftol=1e-6, loss="cauchy", f_scale=0.1)
-    # A dead or shorted device fits well with no transistor at all, so ask that the gate acts.
+    # A dead or shorted device fits well with no transistor at all, so the gate must switch it.
     model = start.model_copy(update=_values(found.x))
     switched = currents(model, points.assign(vgs=high)) > 3 * currents(
         model, points.assign(vgs=low)

@@ -40,8 +40,8 @@ _STYLES = {
 _WITH_UNIT = rf"([$€£]?) ?([-+]?[.,]?[0-9][0-9.,]*{_EXPONENT}) ?([^0-9.,:/+-][^0-9]{{0,9}}[23]?)?"
 
 starts_as_number = re.compile(r"[-+\u2212($€£]?[.,]?\d").match
-# "Yes" among many "yes" is a slip. With counts closer than this they are two values, like A and a.
-_SLIP_RATIO = 10
+# "Yes" among many "yes" is a typo. With counts closer than this they are two values, like A and a.
+_TYPO_RATIO = 10
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\u200b\ufeff]")
 _is_number = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]+)?").fullmatch
 
@@ -83,18 +83,18 @@ def encode(column: pd.Series, known: Sequence[str]) -> np.ndarray:
 
 
 def vocabulary(column: pd.Series) -> tuple[tuple[str, ...], dict[str, str]]:
-    """A column's distinct names in natural order, and what each slip of spelling stands for."""
+    """A column's distinct names in natural order, and the name that each typo stands for."""
     counts = as_text(column).value_counts()
     counts = counts[~is_missing(counts.index.to_series())]
     usual: dict[str, str] = {}
-    names, slips = [], {}
+    names, typos = [], {}
     for word, count in counts.items():
         common = usual.setdefault(loose(word), word)
-        if count * _SLIP_RATIO <= counts[common]:
-            slips[word] = common
+        if count * _TYPO_RATIO <= counts[common]:
+            typos[word] = common
         else:
             names.append(word)
-    return tuple(sorted(names, key=natural_order)), slips
+    return tuple(sorted(names, key=natural_order)), typos
 
 
 def natural_order(name: str) -> tuple[object, ...]:
@@ -155,7 +155,7 @@ def _styled(text: pd.Series, decimal: str | None) -> NDArray[np.float64]:
 
 
 def _plain(text: pd.Series) -> pd.Series:
-    """Undo typography and accountants' signs, and drop the unit that most cells have."""
+    """Normalise minus signs, read (3) and 3- as -3, and drop the unit that most cells have."""
     text = text.str.normalize("NFKC").str.replace("[\u2212\u2013]", "-", regex=True)
     text = text.str.replace(r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$", r"-\1\2", regex=True)
     if 2 * text.str.fullmatch(_WITH_UNIT).sum() <= len(text):

@@ -35,7 +35,7 @@ _ENOUGH_ROWS = 12
 _ENOUGH_STEPS = 50_000
 _FEW_LEVELS = 10
 
-# The widest first, since one subject has several sessions.
+# The coarsest first, since one subject has several sessions.
 _GROUP_WORDS = (
     *("subject", "subj", "patient", "participant", "person", "volunteer", "user", "donor"),
     *("speaker", "animal", "mouse", "rat", "device", "board", "chip", "wafer", "machine", "node"),
@@ -193,7 +193,7 @@ def _number_role(name: str, values: np.ndarray, unnamed: bool, row_names: bool) 
             return Role.GROUP
         return Doubt("may be an ID or a drain current", "keep")
     timelike = words <= _TIME_WORDS | _TIME_UNITS and bool(words - {"s", "h", "min"})
-    # T and Ts are also temperatures, and so at times is t.
+    # T, Ts and sometimes t are temperatures, so the values must look like a clock too.
     if words <= {"t", "ts", "s"}:
         timelike = timelike and name.islower() and (steady or _in_clock_range(values))
     if timelike and (steady or rising or _in_clock_range(values)):
@@ -250,13 +250,13 @@ def find_classes(table: Table, label: str, task: Task) -> tuple[tuple[str, ...],
         raise task.error("data.label", problem)
     if column.nunique() > 10 * CLASSES.most:
         CLASSES.enforce(column.nunique(), f"{table.place}: column {label!r}")
-    classes, slips = vocabulary(column)
+    classes, typos = vocabulary(column)
     CLASSES.enforce(len(classes), f"{table.place}: column {label!r}")
     if len(classes) < 2:
         found = f"only {listed(classes)}" if classes else "no class"
         raise task.error("data.label", f"column {label!r} holds {found}; two or more are needed")
     _require_plain_classes(column, classes, task)
-    notes = [f"read class {slip!r} as {name!r}" for slip, name in slips.items()]
+    notes = [f"read class {typo!r} as {name!r}" for typo, name in typos.items()]
     forms = [loose(name) for name in classes]
     if twins := [name for name in classes if forms.count(loose(name)) > 1]:
         notes.append(f"classes {listed(twins)} are spelled almost alike, and were kept apart")

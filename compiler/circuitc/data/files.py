@@ -63,7 +63,7 @@ _ARFF_DIALECTS: dict[str, Any] = {
 
 Merged = tuple[int, int, int]
 """Cells that are merged downward: their first and last line, and their 0-based column."""
-Sheet = Callable[[], tuple[Iterable[Iterable[Any]], list[Merged]]]
+SheetReader = Callable[[], tuple[Iterable[Iterable[Any]], list[Merged]]]
 
 
 def read_table(path: Path, form: TableFormat, expected: Collection[str] = ()) -> Table:
@@ -75,7 +75,7 @@ def read_table(path: Path, form: TableFormat, expected: Collection[str] = ()) ->
 
 
 def _file(path: Path, form: TableFormat, expected: Collection[str]) -> Table:
-    place, (suffix, content) = str(path), _unpacked(path)
+    place, (suffix, content) = str(path), read_unpacked(path)
     if suffix in (".parquet", ".pq"):
         return _parquet(place, content)
     # Instruments also save plain text as .xls.
@@ -97,8 +97,8 @@ def _file(path: Path, form: TableFormat, expected: Collection[str]) -> Table:
         raise fault(place, f"is not {text.encoding} text", "set data.encoding") from None
 
 
-def _unpacked(path: Path) -> tuple[str, bytes]:
-    """The table's own suffix, and its content."""
+def read_unpacked(path: Path) -> tuple[str, bytes]:
+    """The suffix and the content of a file, or of the one file that it compresses."""
     BYTES.enforce(path.stat().st_size, str(path))
     name, suffix = path.name, path.suffix.lower()
     try:
@@ -213,7 +213,7 @@ def _workbook(place: str, content: bytes, form: TableFormat, expected: Collectio
     return table
 
 
-def _xlsx_sheets(place: str, content: bytes) -> dict[str, Sheet]:
+def _xlsx_sheets(place: str, content: bytes) -> dict[str, SheetReader]:
     import openpyxl
 
     archive = zipfile.ZipFile(io.BytesIO(content))
@@ -231,7 +231,7 @@ def _xlsx_sheets(place: str, content: bytes) -> dict[str, Sheet]:
     return {sheet.title: partial(read, sheet) for sheet in book.worksheets}
 
 
-def _xls_sheets(content: bytes) -> dict[str, Sheet]:
+def _xls_sheets(content: bytes) -> dict[str, SheetReader]:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
@@ -252,7 +252,7 @@ def _xls_sheets(content: bytes) -> dict[str, Sheet]:
     return {sheet.name: partial(read, sheet) for sheet in book.sheets()}
 
 
-def _size(sheet: Sheet) -> int:
+def _size(sheet: SheetReader) -> int:
     return sum(value not in (None, "") for row in sheet()[0] for value in row)
 
 

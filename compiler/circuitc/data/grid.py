@@ -50,7 +50,7 @@ def tabulate(
     if timed:
         head, rest = [*map(_without_time, head)], map(_without_time, rest)
     rows = [["" if cell in (form.missing or ()) else cell for cell in row] for _, row in head]
-    # The later rows are past any title.
+    # The later rows lie below any title.
     width = Counter(len(row) for row in rows[len(rows) // 2 :]).most_common(1)[0][0]
     COLUMNS.enforce(width, place)
     header_at, start = _locate(place, rows, width, form.header, expected)
@@ -169,7 +169,7 @@ def _votes(rows: Sequence[Row], at: int, width: int) -> tuple[int, int]:
 
 
 def _letters(cell: str) -> str:
-    """What tells `12 mm` from `2nd_probe`."""
+    """A cell less its digits and signs: the same for `12 mm` and `7 mm`, unlike `2nd_probe`."""
     return re.sub(r"(?<=[\d.])[eE](?=[-+]?\d)|[\W\d]", "", cell)
 
 

@@ -1,8 +1,6 @@
 """Image sets: IDX files, a folder for each class, or scikit-learn's digits."""
 
-import gzip
 import math
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from circuitc.data.files import table_files
-from circuitc.data.messages import BYTES
+from circuitc.data.files import read_unpacked, table_files
 from circuitc.errors import InputError
 
 DIGITS = "sklearn:digits"
@@ -141,7 +138,7 @@ def _grey(image: Image.Image) -> np.ndarray:
 
 
 def _read_idx_set(files: list[Path], resize: int | None) -> Images:
-    """Files whose names say `t10k` or `test` are the test set. A file unpacked counts once."""
+    """Files whose names say `t10k` or `test` are the test set. One beside its .gz counts once."""
     unique = {file.name.removesuffix(".gz"): file for file in files}.values()
     parts = []
     for file in sorted(unique, key=_is_test):
@@ -166,11 +163,9 @@ def _is_test(file: Path) -> bool:
 
 def _read_idx(path: Path, dimensions: int) -> np.ndarray:
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
-            content = stream.read(BYTES.most + 1)
-    except (OSError, EOFError, zlib.error) as error:
+        _, content = read_unpacked(path)
+    except OSError as error:
         raise InputError(f"{path}: cannot be read ({error})") from None
-    BYTES.enforce(len(content), str(path))
     start = 4 + 4 * dimensions
     sizes = [int.from_bytes(content[at : at + 4]) for at in range(4, start, 4)]
     if (

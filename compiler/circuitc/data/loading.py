@@ -15,7 +15,7 @@ from circuitc.data.cells import positions
 from circuitc.data.columns import Columns, classify_rows, find_classes, survey
 from circuitc.data.dataset import Dataset, Rows, summary
 from circuitc.data.messages import INPUTS, abridged, listed
-from circuitc.data.pads import Pads, Range, fit_pads, line_through, swing
+from circuitc.data.pads import Pads, fit_pads, line_through, swing
 from circuitc.data.sources import Sources, from_openml, open_tables
 from circuitc.data.split import (
     HELD_OUT,
@@ -31,10 +31,10 @@ from circuitc.data.split import (
 from circuitc.data.table import Table, aligned, from_frame
 from circuitc.kit import Kit
 from circuitc.spec.task import Task
-from circuitc.spec.units import counted
+from circuitc.spec.units import Range, counted
 
 Given = Mapping[str, Any] | Dataset | None
-Part = tuple[Table, np.ndarray, np.ndarray | None]
+Subset = tuple[Table, np.ndarray, np.ndarray | None]
 """A set's rows, labels and groups."""
 
 _MOST_VALIDATION_IMAGES = 5000
@@ -80,16 +80,16 @@ def _table_dataset(sources: Sources, task: Task, drive: Range) -> Dataset:
         raise task.error("data.source", f"no column is left to be a feature; {reasons}")
     notes += [*left_out, *columns.notes, *how, *fitted]
 
-    parts: dict[str, Part] = {
+    subsets: dict[str, Subset] = {
         role: (source.rows(mask), labels[mask], ties.groups_among(mask, labels))
         for role, mask in masks.items()
     }
     for role, given in sources.held_out.items():
         table = _like_source(given, source, [*pads.categories, label], columns)
         table, labels, left_out = _labelled(table, label, classes, task)
-        parts[role] = table, labels, _own_groups(table, labels, pads, columns, ties, task)
-        notes += [*given.notes, *left_out, *_shared_groups(role, table, parts["train"][0], ties)]
-    rows, gaps = _encoded(parts, pads)
+        subsets[role] = table, labels, _own_groups(table, labels, pads, columns, ties, task)
+        notes += [*given.notes, *left_out, *_shared_groups(role, table, subsets["train"][0], ties)]
+    rows, gaps = _encoded(subsets, pads)
 
     size = counted(len(pads.categories), "feature")
     size += f" on {len(pads.inputs)} pads" if len(pads.inputs) != len(pads.categories) else ""
@@ -119,7 +119,7 @@ def _labelled(
 
 
 def _like_source(given: Table, source: Table, needed: list[str], columns: Columns) -> Table:
-    """A given table under the source's names, with those of its groups and clocks that it has."""
+    """A held-out table under the source's column names, with any group and clock columns."""
     names = given.names if given.named or len(given.names) != len(source.names) else source.names
     ties = [name for name in (*columns.groups, *columns.clocks) if positions([name], names) != [-1]]
     return aligned(given, list(dict.fromkeys(needed + ties)), [source.names])
@@ -157,11 +157,11 @@ def _repeats_of_training(rows: Mapping[str, Rows]) -> list[str]:
     ]
 
 
-def _encoded(parts: Mapping[str, Part], pads: Pads) -> tuple[dict[str, Rows], list[str]]:
+def _encoded(subsets: Mapping[str, Subset], pads: Pads) -> tuple[dict[str, Rows], list[str]]:
     """Each set as values, and notes on what became of missing values and unknown categories."""
     rows, notes = {}, []
     missing: Counter[str] = Counter()
-    for role, (table, labels, groups) in parts.items():
+    for role, (table, labels, groups) in subsets.items():
         values, absent, odd = pads.values(table)
         rows[role] = Rows(values, labels, groups)
         missing += Counter(absent)
@@ -184,7 +184,7 @@ def _image_dataset(source: images.Images, task: Task, drive: Range) -> Dataset:
     names = list(images.pixel_names(source.shape))
     INPUTS.enforce(len(names), f"{task.data.source}, without data.resize")
     sets = _image_sets(source, task)
-    tables = {role: _label_table(labels, task) for role, (_, labels) in sets.items()}
+    tables = {role: from_frame({"label": y}, task.data.source) for role, (_, y) in sets.items()}
     classes, notes = find_classes(tables["train"], "label", task)
 
     rows: dict[str, Rows] = {}
@@ -242,7 +242,3 @@ def _image_sets(source: images.Images, task: Task) -> dict[str, tuple[np.ndarray
             raise task.error(f"data.{role}", "has images of another size; set data.resize")
         sets[role] = (other.pixels, other.labels)
     return sets
-
-
-def _label_table(labels: Any, task: Task) -> Table:
-    return from_frame(pd.DataFrame({"label": labels}), task.data.source)

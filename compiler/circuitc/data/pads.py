@@ -15,17 +15,15 @@ from circuitc.data.messages import INPUTS, AmbiguityError, abridged
 from circuitc.data.table import Table
 from circuitc.kit import Kit
 from circuitc.spec.task import Task
-from circuitc.spec.units import counted
-
-Range = tuple[float, float]
+from circuitc.spec.units import Range, counted
 
 _TAIL = 0.05
 _HEADROOM = 0.1
 # With `volts: true`, more readings than this beyond the rails mean that they are not volts.
 _MOST_CLIPPED = 0.05
 _NINES = np.array([float("9" * n + end) for n in range(2, 10) for end in ("", ".9", ".99", ".999")])
-_SENTINELS = np.array([*-_NINES, -999.25, *_NINES[_NINES >= 9999]])
-"""What loggers write for "no reading". A display that is merely full shows 99 or 999."""
+_SENTINELS = np.array([*-_NINES, -999.25, *_NINES[_NINES >= 9999]], np.float32)
+"""What loggers write for "no reading". 99 and 999 may be a saturated reading."""
 _FEW = 10
 _FAR = 3
 """A sentinel lies this many times the readings' range away from them."""
@@ -87,11 +85,11 @@ def fit_pads(
     for name, readings in sensors.items():
         if readings is None:
             INPUTS.enforce(train.column(name).nunique(), f"{train.place}: column {name!r}")
-            names, slips = vocabulary(train.column(name))
+            names, typos = vocabulary(train.column(name))
             if len(names) < 2:
                 notes.append(f"left out {name!r}, which is {'constant' if names else 'empty'}")
                 continue
-            notes += [f"{name!r}: read {slip!r} as {usual!r}" for slip, usual in slips.items()]
+            notes += [f"{name!r}: read {typo!r} as {usual!r}" for typo, usual in typos.items()]
             line = line_through((0.0, 1.0), drive)
             pads += [{"feature": name, "category": each, **line} for each in names]
             categories[name] = names
@@ -122,15 +120,15 @@ def _is_sentinel(values: np.ndarray, readings: Range) -> np.ndarray:
     low, high = readings
     room = _FAR * (high - low)
     far = (values < low - room) | (values > high + room) | ((values < 0) & (low >= 0))
-    far[far] = np.isin(values[far].astype(np.float32), _SENTINELS.astype(np.float32))
+    far[far] = np.isin(values[far].astype(np.float32), _SENTINELS)
     return far
 
 
 def _without_sentinels(name: str, values: np.ndarray, task: Task) -> np.ndarray:
-    """Drop -999 and its like. Another value that recurs far from the rest needs the task's word."""
+    """Drop -999 and its like. Any other value that recurs far from the rest is an error."""
     if task.data.missing == () or not len(values):
         return values
-    suspect = np.isin(values.astype(np.float32), _SENTINELS.astype(np.float32))
+    suspect = np.isin(values.astype(np.float32), _SENTINELS)
     if suspect.any() and not suspect.all() and np.ptp(rest := values[~suspect]):
         values = values[~_is_sentinel(values, (rest.min(), rest.max()))]
     for end in (values.min(), values.max()) if task.data.missing is None else ():
@@ -167,9 +165,8 @@ def usual_range(values: np.ndarray) -> Range:
         low, high = min(low, others[0]), max(high, others[1])
     usual = values[(values >= low - (high - low)) & (values <= high + (high - low))]
     room = _HEADROOM * np.ptp(usual)
-    return float(max(values.min(), usual.min() - room)), float(
-        min(values.max(), usual.max() + room)
-    )
+    low, high = np.clip([usual.min() - room, usual.max() + room], values.min(), values.max())
+    return float(low), float(high)
 
 
 def _middle(values: np.ndarray) -> Range:

@@ -20,7 +20,7 @@ Masks = dict[str, np.ndarray]
 _TRAINING_SHARES = 3
 """Against one share for each set that is held out: 60/20/20, or 75/25."""
 _FEW_ROWS = 32
-"""So few distinct rows of categories are all the cases there are."""
+"""With at most this many distinct rows of categories, repeats are natural and not copies."""
 _STRETCHES = 5
 
 
@@ -115,7 +115,7 @@ def stratified_split(
         for role, name in enumerate(held_out):
             middles = np.cumsum(sizes[left]) - sizes[left] / 2
             wanted = max(1, int(np.searchsorted(middles, shares[stratum])))
-            # Training comes by a group first, then the test set.
+            # Leave at least one group for training, and one for a test set that is still to fill.
             reserved = 1 + (name != "test" and "test" in held_out[role:])
             count = max(0, min(wanted, len(left) - reserved))
             roles[left[:count]], left = role, left[count:]
@@ -125,7 +125,7 @@ def stratified_split(
 def _split_in_time(
     labels: np.ndarray, groups: np.ndarray, times: np.ndarray, held_out: Sequence[str]
 ) -> tuple[Masks, str]:
-    """The last rows are held out; of each class, if otherwise a set would lack a common class."""
+    """Holds out the last rows. If a set then lacks a common class, it splits each class alone."""
     backward = list(reversed(held_out))
     ranks = -pd.Series(times).groupby(groups).transform("min").to_numpy()
     masks = stratified_split(np.zeros_like(labels), groups, ranks, backward)
@@ -138,7 +138,7 @@ def _split_in_time(
 
 
 def _with_every_class(masks: Masks, labels: np.ndarray, groups: np.ndarray) -> Masks:
-    """A class that only held-out groups have takes one of them into training."""
+    """Moves one held-out group into training for each class that training lacks."""
     train = masks["train"].copy()
     for label in np.flatnonzero(np.bincount(labels, train) < np.sign(np.bincount(labels))):
         if label not in labels[train]:
@@ -178,7 +178,7 @@ def find_ties(
 
 
 def group_columns(table: Table, labels: np.ndarray, columns: Columns, task: Task) -> list[str]:
-    """A subject, device or batch. Another ID counts if it has enough groups: `class_id` has not."""
+    """A subject, device or batch column; or another ID with enough groups, unlike `class_id`."""
     if task.data.group:
         return columns.groups
     for name in columns.groups:
@@ -188,7 +188,7 @@ def group_columns(table: Table, labels: np.ndarray, columns: Columns, task: Task
 
 
 def _can_hold_out(groups: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether most rows are of classes with a group for each set, and no group is most rows."""
+    """Whether nearly every row's class has three groups, and no group has over half the rows."""
     counts = pd.Series(groups).groupby(labels).transform("nunique")
     largest = pd.Series(groups).value_counts(normalize=True).max()
     return bool((counts >= 3).mean() > 0.9 and largest <= 0.5)
@@ -228,7 +228,7 @@ def _evident_order(
     if not clocks:
         return None, None
     readable = [times for name in clocks if (times := _times(table, name)) is not None]
-    # Of a date and a time of day, the date runs back less often.
+    # Given a date and a time of day, take the date: it steps backward less often.
     times = min(readable, key=lambda times: (np.diff(times) < 0).sum(), default=in_file)
     steps = np.diff(times)
     if 3 * (steps < 0).sum() <= (steps > 0).sum():
@@ -282,7 +282,7 @@ def _stretches(times: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _joined(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Groups in which rows are together if they are in either grouping."""
+    """The connected components of two groupings."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

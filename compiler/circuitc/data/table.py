@@ -43,6 +43,7 @@ class Table:
     files: Sequence[str] = ()
     """Of a folder: each recording's file."""
     kept: np.ndarray | None = None
+    """The positions in `cells` of the rows that `rows` selected."""
 
     @property
     def names(self) -> list[str]:
@@ -66,10 +67,9 @@ class Table:
 
     def line(self, row: int | np.integer) -> str:
         """Where a row stands, for an error."""
-        file = (
-            self.files[self.recordings[row]] if self.recordings is not None and self.files else ""
-        )
-        return f"{file or self.place}:{self.lines[row]}"
+        if self.files and self.recordings is not None:
+            return f"{self.files[self.recordings[row]]}:{self.lines[row]}"
+        return f"{self.place}:{self.lines[row]}"
 
     def short_line(self, row: int | np.integer) -> str:
         """The same without folders, for a note: reports go to other machines."""

@@ -77,9 +77,8 @@ def _room(rules: Rules, tests: list[Coupon]) -> tuple[float, float]:
     substrate, gap = rules.geometry.substrate, die.spacing(rules)
     beside = 2 * (die.mark_column(rules).bounds.width + gap)
     above = max((coupon.drawing.bounds.height + 2 * gap for coupon in tests), default=0)
-    return max(1, rules.units(substrate.width) - beside), max(
-        1, rules.units(substrate.height) - above
-    )
+    width, height = rules.units(substrate.width), rules.units(substrate.height)
+    return max(1, width - beside), max(1, height - above)
 
 
 def require_copies(kit: Kit, options: LayoutOptions, pads: int = 3) -> None:

@@ -74,7 +74,7 @@ def _plan(
     footprints: dict[str, Footprint],
     currents: Currents,
 ) -> _Plan:
-    """Packs once to centre the pads under the rows, and again to pass between their leads."""
+    """Packs once to find where the pads go, and again so that spines avoid the pads' leads."""
     rules = currents.rules
     sequence, joints = in_order(circuit, banks, originals, currents)
     margin = rules.whole(rules.gap / 2)

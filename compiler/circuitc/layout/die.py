@@ -11,7 +11,7 @@ def spacing(rules: Rules) -> int:
 
 
 def shelved(rules: Rules, drawings: list[Drawing], outline: Box) -> list[Drawing]:
-    """In centred lines above the outline, as wide as it is, or as the widest few need."""
+    """In centred lines above the outline, each as wide as it or a third of their total width."""
     gap = spacing(rules)
     widths = [rules.whole(drawing.bounds.width) + gap for drawing in drawings]
     most = max(outline.width + gap, sum(widths) // 3, *widths, 0)
@@ -60,5 +60,5 @@ def mark_column(rules: Rules) -> Drawing:
             corners = [(x, y) for x in (-reach, inner) for y in (-reach, inner)]
             shapes[METAL] = [Box(0, 0, square, square).moved(x, y) for x, y in corners]
         floor = pieces[-1].bounds.top + rules.whole(spacing(rules) / 2) if pieces else 0
-        pieces.append(drawn({**shapes}).moved(0, floor + reach))
+        pieces.append(drawn(shapes).moved(0, floor + reach))
     return overlay(pieces)

@@ -1,7 +1,7 @@
 """Rectangles and labels on named layers, in grid units."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -63,7 +63,7 @@ class Drawing:
         )
 
 
-def drawn(boxes: dict[str, Iterable[Box] | np.ndarray], labels: Iterable[Label] = ()) -> Drawing:
+def drawn(boxes: Mapping[str, Sequence[Box] | np.ndarray], labels: Iterable[Label] = ()) -> Drawing:
     arrays = {layer: np.array(rows, dtype=np.int64).reshape(-1, 4) for layer, rows in boxes.items()}
     return Drawing(arrays, tuple(labels))
 

@@ -43,7 +43,7 @@ class Placement:
     spots: list[Spot]
     spines: list[Spine]
     joints: dict[str, int]
-    """For each net, the row in which one wire joins its spines."""
+    """For each net, the row in which one bridge joins its spines."""
     width: int
 
 

@@ -33,7 +33,7 @@ class Currents:
 
 
 def supply_currents(rules: Rules, circuit: Circuit) -> Currents:
-    """Each stage is taken to conduct fully, through its group's least resistor to each rail."""
+    """Worst case: each stage conducts fully, through its group's least resistor to each rail."""
     volts = circuit.supplies
     groups: dict[str, dict[str, list[Part]]] = defaultdict(lambda: defaultdict(list))
     stages: dict[str, int] = defaultdict(int)

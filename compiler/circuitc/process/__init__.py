@@ -1,1 +1,1 @@
-"""The printing process: its layers and rules, what it can draw, and what a print meets."""
+"""The printing process: its layers and rules, what it can draw, and how prints vary."""

@@ -1,4 +1,4 @@
-"""What a printed instance meets, and how large each effect is."""
+"""The variation, loads and aging that a printed instance is simulated under."""
 
 from typing import TYPE_CHECKING, Annotated
 

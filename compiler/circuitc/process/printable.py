@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from circuitc.kit import Kit
 
 CORNER_SQUARES = 0.56
-"""Current cuts a right-angled corner, which so counts as less than a square."""
+"""Current crowds the inside of a right-angled corner, so it counts as less than a square."""
 
 _STEPS_PER_BAR = 100
 """A bar this many steps long can be set to 1%."""

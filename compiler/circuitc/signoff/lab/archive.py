@@ -1,4 +1,4 @@
-"""Reads a zip archive from a stranger: in memory, one member at a time, and within a bound."""
+"""Reads an untrusted zip archive: in memory, one member at a time, and within a bound."""
 
 import zipfile
 import zlib

@@ -83,7 +83,7 @@ def gerber_faults(content: bytes, pattern: Pattern) -> Iterator[str]:
 
 
 def bitmap_faults(content: bytes, pattern: Pattern) -> Iterator[str]:
-    """Shapes with upright and level edges are equal if their corners are, and those are few."""
+    """Rectilinear shapes are equal if their corners are, so corners are compared, not pixels."""
     black = _black_bits(content, pattern)
     drawn = [(p.x, p.y) for shape in pattern.shapes.each() for p in _outline(shape)]
     offsets = np.array([(corner.x, corner.y) for corner in pattern.copies])
