@@ -14,7 +14,7 @@ import numba
 import torch
 
 from circuitc.compute.lanes import LANES
-from circuitc.sim.onn.transient import STEPS_PER_PERIOD
+from circuitc.sim.rings.transient import STEPS_PER_PERIOD
 from dense_ode import dense_gradient, error, fused_gradient, random_memory
 from timing import print_header, print_row
 

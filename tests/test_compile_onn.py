@@ -13,7 +13,7 @@ from sklearn.datasets import load_digits
 
 import circuitc
 from circuitc.sim.onn import bench
-from circuitc.sim.onn.readout import wrapped
+from circuitc.protocols.phases.readout import wrapped
 from commands import circuitc_command, edit
 
 TWO_RINGS = Path(__file__).parent.parent / "examples/two_rings"

@@ -62,16 +62,21 @@ def compile(
     return compile_task(parse_task(document), folder, given, progress, retrain)
 
 
-def check(folder: str | PathLike[str], baseline: str | PathLike[str] | None = None) -> Verdict:
+def check(
+    folder: str | PathLike[str],
+    baseline: str | PathLike[str] | None = None,
+    *,
+    progress: Progress = silent,
+) -> Verdict:
     """Sign off the files in a build folder, and compare them with an earlier build's."""
     from circuitc.signoff.folder import check
 
-    return check(Path(folder), None if baseline is None else Path(baseline))
+    return check(Path(folder), None if baseline is None else Path(baseline), progress)
 
 
 def load(folder: str | PathLike[str]) -> Build:
     """Open a build folder, to predict and score with its circuit."""
     from circuitc.build import Build
-    from circuitc.circuit.design import load_design
+    from circuitc.stored import DESIGN, load_design
 
-    return Build(Path(folder), load_design(Path(folder, "circuit.json")))
+    return Build(Path(folder), load_design(Path(folder, DESIGN)))

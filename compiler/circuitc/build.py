@@ -1,8 +1,5 @@
 """A compiled design, as Python callers use it."""
 
-import codecs
-import hashlib
-import json
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from circuitc.backends.head import HEAD
 from circuitc.circuit.design import Design, drive
 from circuitc.data import far_from_training, read_inputs, read_labelled
 from circuitc.errors import InputError
-from circuitc.signoff.netlist import NETLIST, read_netlist
-from circuitc.sim import simulator
+from circuitc.goals.base import Response
+from circuitc.protocols import protocol_of
+from circuitc.signoff.netlist import check_protocol_files, read_netlist
+from circuitc.signoff.report import Report
+from circuitc.stored import NETLIST, REPORT, changed_files, read_report, read_text
 
 
 class Answers(NamedTuple):
@@ -41,11 +40,13 @@ class Build:
     design: Design = field(repr=False)
     reused: bool = False
     """Whether the compile found this design already trained."""
+    compiled: Report | None = field(default=None, repr=False, compare=False)
+    """The report of the compile that made this build. A loaded build has none."""
 
     @cached_property
     def report(self) -> dict[str, Any]:
         """The content of report.json."""
-        return _read_report(self.folder)
+        return self._read_report()
 
     @property
     def passed(self) -> bool:
@@ -53,9 +54,9 @@ class Build:
 
         If a file has changed since the compile, this signs the folder off again.
         """
-        if _read_report(self.folder).get("passed") is not True:
+        if (report := self._read_report()).get("passed") is not True:
             return False
-        if not _changed_files(self.folder):
+        if not changed_files(self.folder, report):
             return True
         from circuitc.signoff.folder import check
 
@@ -70,7 +71,7 @@ class Build:
 
     def outputs(self, rows: Any) -> np.ndarray:
         """The nominal circuit's output volts, or an ONN's phases, for each row."""
-        return self._respond(read_inputs(self.design, rows))[0]
+        return self._respond(read_inputs(self.design, rows)).outputs
 
     def predict(self, rows: Any) -> np.ndarray:
         """The class whose output leads, however narrowly."""
@@ -80,9 +81,7 @@ class Build:
         """For each row: the leading class, whether that answer counts, and the outputs."""
         design, values = self.design, read_inputs(self.design, rows)
         outputs, answers = self._respond(values)
-        oscillation = design.oscillation and design.oscillation.model_copy(update={"margin": 0.0})
-        no_margin = design.model_copy(update={"margin": 0.0, "oscillation": oscillation})
-        leading = simulator(design).decide(no_margin, outputs)
+        leading = protocol_of(design).goal.leading(outputs)
         if (leading < 0).any():
             raise InputError(f"row {np.argmin(leading) + 1}: the circuit settles on no answer")
         decided = (answers >= 0) & ~far_from_training(design, values)
@@ -95,68 +94,29 @@ class Build:
         the rows must have the label column.
         """
         known = read_labelled(self.design, rows, labels)
-        return float(np.mean(self._respond(known.values)[1] == known.labels))
+        answers = self._respond(known.values).answers
+        return float(protocol_of(self.design).goal.score(answers, known.labels))
 
-    def _respond(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The outputs for each row, and its class or -1."""
+    def _respond(self, values: np.ndarray) -> Response:
         self._require_one_circuit()
-        with suppress(InputError):
-            if changed := _changed_files(self.folder):
-                note = f"{self.folder}: {', '.join(changed)} changed after sign-off"
-                warnings.warn(f"{note}; run `circuitc check`", stacklevel=3)
-        design, inputs = self.design, drive(self.design.inputs, values)
-        if design.oscillation:
-            from circuitc.sim.onn import PhaseBench
-
-            reading = PhaseBench(design).measure(inputs)
-            return reading.phases, reading.answers
-        outputs = simulator(design).respond(design, inputs)
-        return outputs, simulator(design).decide(design, outputs)
+        report = read_report(self.folder / REPORT)
+        if report and (changed := changed_files(self.folder, report)):
+            note = f"{self.folder}: {', '.join(changed)} changed after sign-off"
+            warnings.warn(f"{note}; run `circuitc check`", stacklevel=3)
+        return protocol_of(self.design).respond(drive(self.design.inputs, values))
 
     def _require_one_circuit(self) -> None:
         """Answers come from circuit.json, so the other files must hold the same circuit."""
         findings: list[str] = []
         if (netlist := self.folder / NETLIST).exists():
-            findings += read_netlist(_text(netlist), self.design)[1].findings[:3]
-        oscillation, head = self.design.oscillation, self.folder / HEAD
-        if oscillation and oscillation.head and head.exists():
-            from circuitc.signoff.folder import check_head
-
-            findings += check_head(_text(head), self.design).findings
+            findings += read_netlist(read_text(netlist), self.design)[1].findings[:3]
+        for name, check in check_protocol_files(self.folder, protocol_of(self.design)).items():
+            findings += check.findings if (self.folder / f"{name}.json").exists() else ()
         if findings:
             cause = f"{self.folder}: its files disagree about the circuit, so it gives no answer"
             raise InputError("\n  ".join([f"{cause}; undo the edit or compile again", *findings]))
 
-
-def _read_report(folder: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError, RecursionError):
-        report = json.loads((folder / "report.json").read_bytes())
-        if isinstance(report, dict) and isinstance(report.get("files"), dict):
+    def _read_report(self) -> dict[str, Any]:
+        if report := read_report(self.folder / REPORT):
             return report
-    raise InputError(f"{folder}: has no readable report.json; compile it again")
-
-
-def _changed_files(folder: Path) -> list[str]:
-    """Those that are not as they were signed off, but for line endings and a byte order mark."""
-    report = _read_report(folder)
-    paths = {name: folder / Path(name).name for name in report["files"]}
-    changed = [
-        name
-        for name, path in paths.items()
-        if not (path.is_file() and _has_digest(path.read_bytes(), report["files"][name]))
-    ]
-    # Since format 2, a report holds the digest of its other keys.
-    if report.get("format") != 1:
-        digest = report.pop("digest", "")
-        if not _has_digest(json.dumps(report, sort_keys=True).encode(), digest):
-            changed.append("report.json")
-    return changed
-
-
-def _has_digest(content: bytes, digest: str) -> bool:
-    plain = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    return any(hashlib.sha256(spelling).hexdigest() == digest for spelling in (content, plain))
-
-
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+        raise InputError(f"{self.folder}: has no readable report.json; compile it again")

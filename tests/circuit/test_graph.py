@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from circuitc.circuit.design import load_design
+from circuitc.stored import load_design
 from circuitc.circuit.graph import Circuit, Port
 from circuitc.circuit.names import design_name, port_names
 from circuitc.circuit.verify import connection_faults, range_faults

@@ -20,7 +20,7 @@ from circuitc.frontend.onn.problem import pose
 from circuitc.frontend.onn.warping import warped
 from circuitc.progress import silent
 from circuitc.sim import onn as sim
-from circuitc.sim.onn.readout import wrapped
+from circuitc.protocols.phases.readout import wrapped
 from sets import loaded
 
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from circuitc.backends.files import build_files
-from circuitc.circuit.design import load_design
+from circuitc.stored import load_design
 from circuitc.circuit.vectors import Vectors
 from circuitc.layout import lay_out
 from circuitc.publish.lab import lab_package

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from circuitc.backends.head import HEAD
 from circuitc.backends.picture import colours
 from circuitc.backends.printers import FORMATS
 from circuitc.backends.tables import table
@@ -20,6 +19,8 @@ from circuitc.circuit.design import Design
 from circuitc.layout import Point
 from circuitc.layout.coupons import Coupon
 from circuitc.process.geometry import NOTES, Geometry, PrintLayer
+from circuitc.protocols import protocol_of
+from circuitc.protocols.base import BenchTest
 from circuitc.rendering import render
 
 LAB, SHEET, SHEET_GDS, SUMS = "lab.zip", "lab-sheet.md", "sheet.gds", "SHA256SUMS"
@@ -64,26 +65,10 @@ class PrintJob:
         ]
 
 
-@dataclass(frozen=True)
-class BenchTest:
-    """Each array has a row for each test; volts or degrees have a column for each port."""
-
-    rows: list[int]
-    inputs: np.ndarray
-    outputs: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    """95% of prints lie between these."""
-    winners: np.ndarray
-    agreeing: np.ndarray
-    """The share of prints with the same answer."""
-    prints: int
-
-
 def passed_on(design: Design) -> list[str]:
     """The build's own files that the lab gets too."""
-    head = [HEAD] if design.oscillation and design.oscillation.head else []
-    return ["layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv", *head]
+    usual = ["layout.gds", "layout.png", "bom.csv", "netlist.sp", "vectors.csv"]
+    return [*usual, *protocol_of(design).files()]
 
 
 def lab_sheet(design: Design, job: PrintJob, bench: BenchTest, power: str) -> str:
@@ -91,6 +76,7 @@ def lab_sheet(design: Design, job: PrintJob, bench: BenchTest, power: str) -> st
     return render(
         "lab/sheet.md.j2",
         design=design,
+        protocol=protocol_of(design),
         job=job,
         geometry=job.geometry,
         power=power,
@@ -153,9 +139,7 @@ def _pins(design: Design, job: PrintJob) -> list[dict[str, Any]]:
         uses[given.port] = f"signal for {given.feature}{category}"
     for output in design.outputs:
         uses[output.port] = "meter" if output.class_ is None else f"meter for {output.class_}"
-    if oscillation := design.oscillation:
-        uses |= {clock.port: "sine of fixed phase" for clock in oscillation.clocks}
-        uses[oscillation.reference] = "meter for the reference phase"
+    uses |= protocol_of(design).other_pads()
     pins = [
         {"name": port.name, "x": job.pads[port.name][0], "kind": port.kind, "use": uses[port.name]}
         for port in design.circuit.ports

@@ -11,7 +11,7 @@ from circuitc.circuit.holdout import Holdout
 from circuitc.circuit.vectors import Vectors
 from circuitc.devices import Part
 
-BOM, VECTORS, TEST_ROWS = "bom.csv", "vectors.csv", "test_rows.csv"
+BOM = "bom.csv"
 BOM_COLUMNS = (
     "designator",
     "kind",

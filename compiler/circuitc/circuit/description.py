@@ -1,7 +1,8 @@
 """What a design keeps of its data, so that new rows are read as the training rows were."""
 
 import re
-from typing import Annotated
+from collections.abc import Container
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -26,6 +27,14 @@ class Input(Settings):
     """Stands in for a missing value."""
     amplitude: float | None = None
     """Of an ONN's sine current."""
+
+
+class Drive(Settings):
+    """What a protocol stores in a design, beyond its inputs and outputs."""
+
+    def on_ports(self, ports: Container[str]) -> Self:
+        """Without whatever drives a port that is not among these."""
+        return self
 
 
 class Description(Settings):

@@ -1,13 +1,16 @@
 """What a ring-oscillator design needs beyond its circuit: how to drive it and how to read it."""
 
-from typing import Annotated
+from collections.abc import Container
+from typing import Annotated, Self
 
 from pydantic import Field
 
+from circuitc.circuit.description import Drive
 from circuitc.devices import Identifier, Value
 from circuitc.spec.onn import Architecture
 from circuitc.spec.settings import Settings
 
+HEAD = "head.json"
 WINDOW = 4
 """The last periods, over which phases are read."""
 MIN_PERIODS = 2 * WINDOW
@@ -31,7 +34,7 @@ class HeadLayer(Settings):
     biases: tuple[float, ...]
 
 
-class Oscillation(Settings):
+class Oscillation(Drive):
     architecture: Architecture
     frequency: Value
     """Of every input current."""
@@ -48,6 +51,9 @@ class Oscillation(Settings):
     """Off the circuit: layers with ReLU between them, fed the cosine of each output's phase."""
     images: Annotated[int, Field(ge=1)] = 1000
     ngspice_images: Annotated[int, Field(ge=1, le=1000)] = 3
+
+    def on_ports(self, ports: Container[str]) -> Self:
+        return self.model_copy(update={"clocks": tuple(c for c in self.clocks if c.port in ports)})
 
     @property
     def head_size(self) -> int:

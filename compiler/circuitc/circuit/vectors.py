@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+VECTORS, TEST_ROWS = "vectors.csv", "test_rows.csv"
+
 
 @dataclass(frozen=True)
 class Vectors:

@@ -5,25 +5,13 @@ Commands import what they need when they run, so that --help and task errors ans
 
 import gc
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from circuitc.cli import calibrate, characterize, check, compile, init, kit, predict, schema, sweep
 from circuitc.errors import CircuitcError, InputError
 from circuitc.version import __version__
-
-_COMMANDS = (
-    "compile",
-    "check",
-    "predict",
-    "init",
-    "schema",
-    "sweep",
-    "kit",
-    "calibrate",
-    "characterize",
-)
 
 app = typer.Typer(
     help="Compile a classification task into a printable circuit.",
@@ -49,8 +37,8 @@ def _options(
     pass
 
 
-for _name in _COMMANDS:
-    import_module(f"{__name__}.{_name}").register(app)
+for _module in (compile, check, predict, init, schema, sweep, kit, calibrate, characterize):
+    _module.register(app)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import circuitc
+from circuitc.cli.progress import shown_progress
 
 
 def register(app: typer.Typer) -> None:
@@ -31,20 +32,17 @@ def check_command(
     ] = None,
 ) -> None:
     """Sign off a build's files as they are on disk."""
-    from circuitc.publish.summary import aligned, check_lines, figure_lines, verdict_lines
+    from circuitc.publish.summary import check_summary
     from circuitc.signoff.junit import junit
 
-    verdict = circuitc.check(folder, baseline)
-    report = verdict.as_json()
-    lines = [*verdict_lines(report), *check_lines(report, every=True), *figure_lines(report)]
-    typer.echo(aligned(lines))
+    with shown_progress() as progress:
+        verdict = circuitc.check(folder, baseline, progress=progress)
+    typer.echo(check_summary(verdict))
     outputs = {markers or folder / name: content for name, content in verdict.files.items()}
-    for path, content in (
-        (as_json, json.dumps(report, indent=1).encode()),
-        (as_junit, junit(verdict)),
-    ):
-        if path:
-            outputs[path] = content
+    if as_json:
+        outputs[as_json] = json.dumps(verdict.as_json(), indent=1).encode()
+    if as_junit:
+        outputs[as_junit] = junit(verdict)
     for path, content in outputs.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.parent == folder and path.is_symlink():

@@ -28,30 +28,11 @@ def compile_command(
     settings = load_task(task)
 
     from circuitc.pipeline import compile_task
-    from circuitc.publish.summary import aligned, check_lines, figure_lines, verdict_lines
+    from circuitc.publish.summary import compile_summary
 
     with shown_progress() as progress:
         build = compile_task(settings, output, progress=progress, retrain=retrain)
-    report = build.report
-    lines = list(verdict_lines(report))
-    lines += [("" if index else "data", note) for index, note in enumerate(report["notes"])]
-    if build.reused:
-        lines.append(
-            ("training", "reused the trained design: data, kit and settings are unchanged")
-        )
-    if "hidden" in report["training"] and report["network"] == "pnn":
-        sizes = (len(report["inputs"]), *report["training"]["hidden"], len(report["outputs"]))
-        lines.append(("network", "-".join(map(str, sizes))))
-    lines += figure_lines(report)
-    if not build.design.kit.geometry:
-        lines.append(("layout", f"none: the kit {report['kit']} has no geometry"))
-    lines += check_lines(report, every=False)
-    lines.append(
-        ("files", f"{build.folder}: {' '.join(sorted([*report['files'], 'report.json']))}")
-    )
-    if build.design.kit.geometry and not report["ready"]:
-        cause = "most prints miss the goal"
-        cause = cause if report["passed"] else "it is written once every check has run and passed"
-        lines.append(("", f"no lab.zip: {cause}"))
-    typer.echo(aligned(lines))
-    raise typer.Exit(1 if "fail" in report["checks"].values() else 0)
+    assert build.compiled
+    files = " ".join(sorted([*build.report["files"], "report.json"]))
+    typer.echo(compile_summary(build.compiled, build.reused, f"{build.folder}: {files}"))
+    raise typer.Exit(1 if build.compiled.verdict.failed else 0)

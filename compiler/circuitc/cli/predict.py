@@ -54,7 +54,8 @@ def predict_command(
 
 def _require_free(output: Path, folder: Path, rows: Path) -> None:
     """Refuse to write over the rows or a build's file, under any name that leads to them."""
-    from circuitc.publish.folder import BUILD_FILES, DESIGN
+    from circuitc.publish.folder import BUILD_FILES
+    from circuitc.stored import DESIGN
 
     def is_among(paths: Iterable[Path]) -> bool:
         return output.is_file() and any(p.exists() and output.samefile(p) for p in paths)

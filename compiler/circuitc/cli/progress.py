@@ -9,10 +9,12 @@ from circuitc.progress import Progress
 
 @contextmanager
 def shown_progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _log()
+        return
     from rich import progress as rich
     from rich.console import Console
 
-    console = Console(stderr=True)
     columns = (
         rich.TextColumn("{task.description}", markup=False),
         rich.BarColumn(),
@@ -20,14 +22,22 @@ def shown_progress() -> Iterator[Progress]:
         rich.TimeRemainingColumn(),
     )
     steps: dict[str, rich.TaskID] = {}
-    live = console.is_terminal
-    with rich.Progress(*columns, console=console, transient=True, disable=not live) as bars:
+    with rich.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
 
         def report(step: str, done: int, total: int) -> None:
             if step not in steps:
                 steps[step] = bars.add_task(step)
-                if not live:
-                    print(f"{step} ...", file=sys.stderr, flush=True)
             bars.update(steps[step], completed=done, total=total, visible=done < total)
 
         yield report
+
+
+def _log() -> Progress:
+    seen = set()
+
+    def report(step: str, done: int, total: int) -> None:
+        if step not in seen:
+            seen.add(step)
+            print(f"{step} ...", file=sys.stderr, flush=True)
+
+    return report

@@ -1,7 +1,8 @@
 """Spreads work over the cores. `NUMBA_NUM_THREADS` sets how many."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numba
@@ -24,3 +25,10 @@ def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
         return list(pool.map(work, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def beside(work: Callable[[], Result]) -> Iterator[Future[Result]]:
+    """Run something that mostly waits, such as another program, while the caller goes on."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work)

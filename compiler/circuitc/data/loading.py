@@ -203,8 +203,7 @@ def _image_dataset(source: images.Images, task: Task, drive: Range) -> Dataset:
         notes += left_out + how
     notes += _repeats_of_training(rows)
 
-    # An oscillator stands for each pixel of the grid, but a pNN needs no pad for a blank one.
-    used = (np.ptp(rows["train"].values, axis=0) > 0) | (task.network.type == "onn")
+    used = (np.ptp(rows["train"].values, axis=0) > 0) | task.network.keeps_blank_pixels
     if not used.any():
         raise task.error("data.source", "all the training images are the same")
     if not used.all():

@@ -146,8 +146,8 @@ def _without_sentinels(name: str, values: np.ndarray, task: Task) -> np.ndarray:
 
 def swing(task: Task, kit: Kit) -> Range:
     """The range that an input moves in: between a crossbar's rails, or an ONN's 0 to 1 of π."""
-    if task.network.type == "onn":
-        return 0.0, 1.0
+    if task.network.input_range:
+        return task.network.input_range
     if kit.crossbar is None:
         raise task.error("pdk", f"kit {kit.name} has no crossbar; choose one for pNNs, such as egt")
     return kit.rails[kit.crossbar.low], kit.rails[kit.crossbar.high]

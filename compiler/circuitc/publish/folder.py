@@ -4,8 +4,6 @@ A new build is staged in a hidden folder, where the earlier one is moved aside t
 leave half of each in place; the reports in the stage then still tell which files are untouched.
 """
 
-import codecs
-import hashlib
 import json
 import os
 import shutil
@@ -15,21 +13,31 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-from circuitc.backends.head import HEAD
 from circuitc.backends.spice import netlist
-from circuitc.backends.tables import TEST_ROWS
-from circuitc.circuit.design import Design, load_design
+from circuitc.circuit.design import Design
+from circuitc.circuit.oscillation import HEAD
+from circuitc.circuit.vectors import TEST_ROWS
 from circuitc.errors import InputError
-
-REPORT, DESIGN, NETLIST, MARKERS = "report.json", "circuit.json", "netlist.sp", "drc.lyrdb"
-BUILD_FILES = (
-    *(NETLIST, "testbench.sp", "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
-    *(HEAD, MARKERS, TEST_ROWS, "lab.zip", "report.html", DESIGN, REPORT),
+from circuitc.stored import (
+    DESIGN,
+    NETLIST,
+    PAGE,
+    REPORT,
+    SEAL,
+    TESTBENCH,
+    digest,
+    has_digest,
+    load_design,
+    read_report,
+    seal,
 )
-SEAL = "digest"
-"""The key under which a report holds the digest of its other keys."""
+
+MARKERS = "drc.lyrdb"
+BUILD_FILES = (
+    *(NETLIST, TESTBENCH, "vectors.csv", "bom.csv", "layout.gds", "layout.png"),
+    *(HEAD, MARKERS, TEST_ROWS, "lab.zip", PAGE, DESIGN, REPORT),
+)
 _STAGE, _ASIDE = ".circuitc-", "old "
 
 Written = Mapping[str, set[str]]
@@ -37,7 +45,7 @@ Written = Mapping[str, set[str]]
 
 
 def digests(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: _digest(content) for name, content in files.items()}
+    return {name: digest(content) for name, content in files.items()}
 
 
 def earlier_design(folder: Path) -> Design | None:
@@ -126,7 +134,7 @@ def _stages(folder: Path) -> list[Path]:
 def _clear(stage: Path, written: Written) -> None:
     """All but what an earlier release, which did not look for edits, may have moved there."""
     with suppress(OSError):
-        is_listed = _report(stage / f"{_ASIDE}{REPORT}") is not None
+        is_listed = read_report(stage / f"{_ASIDE}{REPORT}") is not None
         for path in list(stage.iterdir()):
             name = path.name.removeprefix(_ASIDE)
             is_edited = is_listed and name != path.name and not _is_untouched(path, name, written)
@@ -148,10 +156,10 @@ def _written(folder: Path) -> Written:
     """By the folder's report, and by those of a compile that was killed in it."""
     staged = [stage / f"{state}{REPORT}" for stage in _stages(folder) for state in ("", _ASIDE)]
     written: dict[str, set[str]] = defaultdict(set)
-    for report in filter(None, map(_report, [folder / REPORT, *staged])):
-        for name, digest in (report["files"] | {REPORT: "", MARKERS: ""}).items():
+    for report in filter(None, map(read_report, [folder / REPORT, *staged])):
+        for name, listed in (report["files"] | {REPORT: "", MARKERS: ""}).items():
             if Path(name).name == name:
-                written[name].add(str(digest))
+                written[name].add(str(listed))
     return dict(written)
 
 
@@ -161,39 +169,19 @@ def _written_without_report(folder: Path) -> Written:
         design = load_design(folder / DESIGN)
     except InputError:
         return {}
-    digest = _digest(netlist(design.circuit, design.kit).encode())
-    return {name: {digest} if name == NETLIST else set() for name in BUILD_FILES}
+    own = digest(netlist(design.circuit, design.kit).encode())
+    return {name: {own} if name == NETLIST else set() for name in BUILD_FILES}
 
 
 def _is_untouched(path: Path, name: str, written: Written) -> bool:
     if name == MARKERS:  # `check` writes it again each time.
         return True
     if name == REPORT:  # One of format 1 has no seal.
-        report = _report(path)
-        return bool(report and report.get(SEAL, _seal(report)) == _seal(report))
-    content = path.read_bytes()
-    # Editors and git add these unasked.
-    plain = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    return not written.get(name, set()).isdisjoint(map(_digest, (content, plain)))
-
-
-def _report(path: Path) -> dict[str, Any] | None:
-    with suppress(OSError, ValueError, AttributeError, KeyError, TypeError, RecursionError):
-        report = json.loads(path.read_bytes())
-        if report["generator"].startswith("circuitc") and isinstance(report["files"], dict):
-            return report
-    return None
+        report = read_report(path)
+        return bool(report and report.get(SEAL, seal(report)) == seal(report))
+    return has_digest(path.read_bytes(), written.get(name, set()))
 
 
 def _sealed(files: Mapping[str, bytes]) -> bytes:
     report = json.loads(files[REPORT])
-    return json.dumps(report | {SEAL: _seal(report)}, indent=1).encode()
-
-
-def _seal(report: dict[str, Any]) -> str:
-    rest = {key: value for key, value in report.items() if key != SEAL}
-    return _digest(json.dumps(rest, sort_keys=True).encode())
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    return json.dumps(report | {SEAL: seal(report)}, indent=1).encode()

@@ -1,133 +1,96 @@
 """The few lines that a command prints about a build."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from circuitc.goals.base import Line
+from circuitc.signoff.report import Report
+from circuitc.signoff.verdict import Figures, Verdict
 from circuitc.spec.units import counted, pretty
 
 _FINDINGS_SHOWN = 8
 _CLIPPED_SHOWN = 6
-_STAGES = {
-    "surrogate": "believed by the surrogate",
-    "trained": "trained",
-    "nominal": "quantized",
-    "ngspice": "in ngspice",
-    "after_layout": "after layout",
-}
 
 
-def verdict_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def check_summary(verdict: Verdict) -> str:
+    figures = verdict.measured
+    lines = [*warning_lines(figures), *_check_lines(verdict, every=True), *figure_lines(figures)]
+    return _aligned(lines)
+
+
+def compile_summary(report: Report, is_reused: bool, files: str) -> str:
+    design, verdict = report.design, report.verdict
+    lines = list(warning_lines(verdict.measured))
+    lines += [("" if index else "data", note) for index, note in enumerate(report.notes)]
+    if is_reused:
+        lines += [("training", "reused the trained design: data, kit and settings are unchanged")]
+    if isinstance(hidden := design.training.get("hidden"), list | tuple):
+        lines += [
+            ("network", "-".join(map(str, (len(design.inputs), *hidden, len(design.outputs)))))
+        ]
+    lines += figure_lines(verdict.measured)
+    lines += [("parts", ", ".join(counted(count, kind) for kind, count in report.parts.items()))]
+    if not design.kit.geometry:
+        lines += [("layout", f"none: the kit {design.kit.name} has no geometry")]
+    lines += [*_check_lines(verdict, every=False), ("files", files)]
+    if design.kit.geometry and not verdict.ready:
+        unchecked = "it is written once every check has run and passed"
+        lines += [
+            ("", f"no lab.zip: {'most prints miss the goal' if verdict.passed else unchecked}")
+        ]
+    return _aligned(lines)
+
+
+def warning_lines(figures: Figures) -> Iterator[Line]:
     """What a reader must know before any figure."""
-    if outcome := report.get("low_yield"):
-        made = report["yield"]
-        verb, goal = "miss" if made["share"] < 0.5 else "may miss", made["accuracy"]
-        missed = f"most prints {verb} the goal: only {made['share']:.1%} reach {goal:.3f}"
-        if outcome == "accepted":
+    if figures.low_yield and figures.scores and (made := figures.scores.yield_):
+        verb = "miss" if made.share < 0.5 else "may miss"
+        missed = f"most prints {verb} the goal: only {made.share:.1%} reach {made.accuracy:.3f}"
+        if figures.low_yield == "accepted":
             yield "LOW YIELD", f"{missed}, and `require.yield` sets the limit"
         else:
             yield "NOT READY", f"{missed}; to print it anyway, state `require.yield`"
 
 
-def figure_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Labels and texts for whichever figures were measured."""
-    if "accuracy" in report:
-        yield from _accuracy_lines(report)
-    if made := report.get("yield"):
-        interval = f"{made['low']:.1%} to {made['high']:.1%}"
-        yield (
-            "yield",
-            f"{made['share']:.1%} of {made['instances']} reach {made['accuracy']:.3f} ({interval})",
-        )
-    yield from _oscillator_lines(report)
-    yield from _clipped_lines(report)
-    if report.get("power_w") is not None:
-        yield "power", pretty(report["power_w"], "W")
-        if needs := report["off_foil"]:
-            yield "off foil", f"not in that power: {'; '.join(needs)}"
-    if report.get("settling_s") is not None:
-        yield "settling", pretty(report["settling_s"], "s")
-    if report.get("area_mm2") is not None:
-        yield "area", f"{report['area_mm2']:.1f} mm² with pads"
-    if parts := report.get("parts"):
-        yield (
-            "parts",
-            ", ".join(f"{count:,} {kind}{'s' * (count != 1)}" for kind, count in parts.items()),
-        )
-
-
-def stages(report: Mapping[str, Any]) -> dict[str, float]:
-    """Accuracy at each stage that ran on all the test rows. A sample's would not compare."""
-    accuracy, rows = report["accuracy"], report["rows"]
-    return {
-        stage: accuracy[stage]
-        for stage in _STAGES
-        if accuracy.get(stage) is not None and rows.get(stage, rows["test"]) == rows["test"]
-    }
-
-
-def _accuracy_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    accuracy, rows = report["accuracy"], report["rows"]
-    yield "accuracy", ", ".join(f"{x:.3f} {_STAGES[stage]}" for stage, x in stages(report).items())
-    balanced = f"balanced {accuracy['balanced']:.3f}"
-    if len(report["instance_accuracy"]) > 1:
-        spread = f"± {accuracy['std']:.3f} from print to print"
-        yield "printed", f"{accuracy['mean']:.3f} over printed instances, {spread}; {balanced}"
-    else:
-        yield "", balanced
-    scored = counted(rows.get("monte_carlo", rows["test"]), "test row")
-    scored += f" in {counted(rows['groups'], 'group')}" if "groups" in rows else ""
-    yield "interval", f"{accuracy['low']:.3f} to {accuracy['high']:.3f} at 95%, from {scored}"
-    rivals = [f"{accuracy['commonest']:.3f} commonest class"]
-    if "threshold" in accuracy:
-        rivals.append(f"{accuracy['threshold']:.3f} one threshold on {report['threshold_feature']}")
-        rivals.append(f"{accuracy['logistic']:.3f} logistic regression")
-    yield "beside", ", ".join(rivals)
-    if report["untested"]:
-        yield "untested", f"no test row of {', '.join(report['untested'])}"
-    if 0 < rows.get("ngspice", 0) < rows["test"]:
-        yield "ngspice", f"ran {rows['ngspice']:,} of the {rows['test']:,} test rows"
-
-
-def _clipped_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    ranked = sorted(report.get("clipped", {}).items(), key=lambda entry: -entry[1])
+def figure_lines(figures: Figures) -> Iterator[Line]:
+    """For whichever figures were measured."""
+    scores, electrical, rows = figures.scores, figures.electrical, figures.rows
+    if scores and electrical and rows:
+        yield from scores.lines(rows)
+        if 0 < rows.get("ngspice", 0) < rows["test"]:
+            yield "ngspice", f"ran {rows['ngspice']:,} of the {rows['test']:,} test rows"
+        if made := scores.yield_:
+            reach = f"{made.share:.1%} of {made.instances} reach {made.accuracy:.3f}"
+            yield "yield", f"{reach} ({made.low:.1%} to {made.high:.1%})"
+        yield from electrical.lines()
+    ranked = sorted((figures.clipped or {}).items(), key=lambda entry: -entry[1])
     if pads := [f"{share:.1%} at {port}" for port, share in ranked if share]:
         more = f", and no more at {len(pads[_CLIPPED_SHOWN:])} others" * bool(pads[_CLIPPED_SHOWN:])
         yield "clipped", f"of the test rows, {', '.join(pads[:_CLIPPED_SHOWN])}{more}"
+    if electrical and electrical.power_w is not None:
+        yield "power", pretty(electrical.power_w, "W")
+        if figures.off_foil:
+            yield "off foil", f"not in that power: {'; '.join(figures.off_foil)}"
+    if electrical and electrical.settling_s is not None:
+        yield "settling", pretty(electrical.settling_s, "s")
+    if figures.area_mm2 is not None:
+        yield "area", f"{figures.area_mm2:.1f} mm² with pads"
 
 
-def _oscillator_lines(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    if "mse" in report:
-        yield "recall", f"mean squared error {report['mse']:.4f}"
-    if "frequency_hz" not in report:
-        return
-    counts, lock = report["parameters"], report["time_to_lock_s"]
-    size = f"{counts['rings']:,} at {pretty(report['frequency_hz'], 'Hz')}"
-    yield "rings", f"{size}, with {counts['couplings']:,} resistors between them"
-    yield "locking", f"{pretty(lock, 's')} for the median row" if lock else "most rows never lock"
-    yield "energy", f"{pretty(report['energy_j'], 'J')} for an answer"
-
-
-def check_lines(report: Mapping[str, Any], every: bool) -> Iterator[tuple[str, str]]:
+def _check_lines(verdict: Verdict, every: bool) -> Iterator[Line]:
     """Each check with its findings or, unless `every`, the passed ones in one line."""
-    checks = report["checks"]
     if not every:
-        yield (
-            "passed",
-            ", ".join(name for name, status in checks.items() if status == "pass") or "none",
-        )
-    for name, status in checks.items():
-        details = report["check_details"][name]
-        if every or status in ("fail", "skipped"):
-            yield (
-                status.upper() if status in ("fail", "skipped") else status,
-                f"{name}: {details['summary']}",
-            )
-        yield from (("", f"  {finding}") for finding in details["findings"][:_FINDINGS_SHOWN])
-        if len(details["findings"]) > _FINDINGS_SHOWN:
+        passed = (name for name, check in verdict.checks.items() if check.status == "pass")
+        yield "passed", ", ".join(passed) or "none"
+    for name, check in verdict.checks.items():
+        is_bad = check.status in ("fail", "skipped")
+        if every or is_bad:
+            yield check.status.upper() if is_bad else check.status, f"{name}: {check.summary}"
+        yield from (("", f"  {finding}") for finding in check.findings[:_FINDINGS_SHOWN])
+        if len(check.findings) > _FINDINGS_SHOWN:
             yield "", "  ... the JSON report lists more"
 
 
-def aligned(lines: list[tuple[str, str]]) -> str:
+def _aligned(lines: list[Line]) -> str:
     """Labels in a column. Control characters in users' text never reach the terminal."""
     width = max(len(label) for label, _ in lines)
     rows = (f"{label:<{width}}  {text}" for label, text in lines)

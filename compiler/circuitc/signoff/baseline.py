@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from circuitc.circuit.design import Design
-from circuitc.circuit.holdout import column_name
 from circuitc.circuit.vectors import Vectors
+from circuitc.protocols import protocol_of
+from circuitc.signoff import format_1
 
 _LOOSER_IF_LARGER = (
     *("require.power", "require.area", "require.settling", "conditions.meter_resistance"),
@@ -42,7 +43,7 @@ def looser_rules(earlier: Design, design: Design) -> Iterator[str]:
 
 def _rules(design: Design) -> dict[str, float]:
     sections = design.model_dump(by_alias=True, include={"require", "conditions", "kit"})
-    rules = dict(_numbers(sections, ())) | {"margin": design.lead}
+    rules = dict(_numbers(sections, ())) | {"margin": protocol_of(design).margin}
     if not design.conditions.meter_resistance:  # Zero stands for no load at all.
         del rules["conditions.meter_resistance"]
     return rules
@@ -81,14 +82,8 @@ def other_task(earlier: Design, its_rows: Vectors, design: Design, rows: Vectors
 
 
 def _raw_columns(design: Design, vectors: Vectors) -> dict[str, tuple[np.ndarray, float]]:
-    """Values by name, with their precision. Format 1's come from the pads: NaN where clipped."""
+    """Values by name, with their precision."""
     if design.holdout and vectors.values is not None:
         columns = zip(design.holdout.columns, vectors.values.T, strict=True)
         return {name: (values, 0.0) for name, values in columns}
-    rounding, found = 1e-6, {}
-    for pad, driven in zip(design.inputs, vectors.inputs.T, strict=True):
-        if pad.gain:
-            inside = (pad.min + rounding < driven) & (driven < pad.max - rounding)
-            values = np.where(inside, (driven - pad.offset) / pad.gain, np.nan)
-            found[column_name(pad)] = values, rounding / abs(pad.gain)
-    return found
+    return format_1.raw_columns(design, vectors)

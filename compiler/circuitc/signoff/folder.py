@@ -1,155 +1,151 @@
-"""Signs off a build folder as it is on disk."""
+"""Signs off a build folder as it is on disk: it measures once, and then judges."""
 
-import json
-from dataclasses import dataclass, replace
-from importlib import import_module
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from circuitc.backends.files import TESTBENCH
-from circuitc.backends.head import HEAD, head_json
 from circuitc.backends.paperwork import LAB
-from circuitc.backends.tables import BOM, TEST_ROWS, VECTORS
-from circuitc.circuit.design import MAX_BYTES, Design, load_design
+from circuitc.backends.tables import BOM
+from circuitc.checks import Check, judged
+from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.vectors import Vectors
+from circuitc.circuit.vectors import TEST_ROWS, VECTORS, Vectors
 from circuitc.circuit.verify import connection_faults, range_faults
-from circuitc.errors import InputError
 from circuitc.layout.coupons import coupons_for
-from circuitc.signoff import physical
+from circuitc.progress import Progress, silent, step
+from circuitc.protocols import protocol_of
+from circuitc.protocols.base import Measurement, Protocol, UnsolvableError
+from circuitc.signoff import format_1, physical
 from circuitc.signoff.baseline import looser_rules, other_task
+from circuitc.signoff.documents import Documents
 from circuitc.signoff.interface import check_inputs, check_outputs, clipped_shares, off_foil
 from circuitc.signoff.lab import check_lab
-from circuitc.signoff.limits import check_requirements, regressions, yield_warning
-from circuitc.signoff.netlist import NETLIST, read_netlist
-from circuitc.signoff.report import PAGE, REPORT, check_report
-from circuitc.signoff.scores import rivals
+from circuitc.signoff.limits import check_requirements, low_yield, regressions
+from circuitc.signoff.netlist import check_protocol_files, check_testbench, read_netlist
+from circuitc.signoff.report import Report
 from circuitc.signoff.tables import check_bom, read_vectors
-from circuitc.signoff.testbench import check_testbench
-from circuitc.signoff.verdict import Check, Verdict, judged
+from circuitc.signoff.verdict import Figures, Verdict
+from circuitc.stored import DESIGN, NETLIST, TESTBENCH, load_design, read_text
 
 
 @dataclass(frozen=True)
 class Measured:
+    """A build's files, read and simulated. A fault in one stops that, and leaves the rest None."""
+
     design: Design
-    verdict: Verdict
+    file_checks: dict[str, Check]
+    """Whether the files can be read, and agree with one another."""
+    figures: Figures
+    aids: dict[str, bytes] = field(default_factory=dict)
     vectors: Vectors | None = None
-    """Absent if they could not be read."""
+    measurement: Measurement | None = None
 
 
-def check(folder: Path, baseline: Path | None = None) -> Verdict:
-    """Measure the files and judge them. A baseline is measured from its own files in turn."""
-    build = measure(folder)
-    verdict = build.verdict | check_package(folder, build)
-    verdict |= check_documents(folder, build.design, verdict)
+def check(folder: Path, baseline: Path | None = None, progress: Progress = silent) -> Verdict:
+    """A baseline is measured from its own files in turn."""
+    build = measure(folder, progress)
+    verdict = judge(build).with_checks(**check_package(folder, build, progress))
+    verdict = verdict.with_checks(report=check_documents(folder, Report(build.design, verdict)))
     if baseline:
-        verdict |= Verdict({"baseline": _check_baseline(measure(baseline), build)})
+        with step(progress, "Measuring the baseline"):
+            verdict = verdict.with_checks(baseline=_check_baseline(measure(baseline), build))
     return verdict
 
 
-def measure(folder: Path) -> Measured:
-    """All of sign-off that needs no report, and so all that a report is written from."""
-    build = _measure(folder, load_design(folder / "circuit.json"))
-    require, verdict = build.design.require, build.verdict
-    figures = verdict.figures | {"off_foil": off_foil(build.design)}
-    if "yield" in figures and not require.accuracy and not _has_a_goal(verdict):
-        del figures["yield"]
-    checks = verdict.checks | {"require": check_requirements(require, figures)}
-    verdict = replace(verdict, checks=checks, figures=figures | yield_warning(require, figures))
-    return replace(build, verdict=verdict)
-
-
-def check_package(folder: Path, build: Measured) -> Verdict:
-    """lab.zip, against the layout and what was measured."""
-    if build.vectors is None or "power_w" not in build.verdict.figures:
-        return _skipped("lab", cause="failed checks") if (folder / LAB).exists() else Verdict({})
-    watts = build.verdict.figures["power_w"]
-    return Verdict({"lab": check_lab(folder, build.design, build.vectors, watts)})
-
-
-def check_documents(folder: Path, design: Design, verdict: Verdict) -> Verdict:
-    """report.json and the page, against what was measured."""
-    files = {name: _bytes(folder / name) for name in (REPORT, PAGE, TESTBENCH, LAB, "layout.png")}
-    if design.format == 1 and (folder / TEST_ROWS).exists():
-        mixed = f"circuit.json: says format 1, which had no {TEST_ROWS}"
-        return Verdict({"report": judged("not one build", [mixed])})
-    return Verdict({"report": check_report(design, verdict, files)})
-
-
-def _has_a_goal(verdict: Verdict) -> bool:
-    """Prints that come close to a circuit that only guesses are not good ones."""
-    return verdict.checks["chance"].status == "pass" and verdict.figures["yield"]["accuracy"] > 0
-
-
-def _measure(folder: Path, design: Design) -> Measured:
-    circuit, read = read_netlist(_text(folder / NETLIST), design)
+def measure(folder: Path, progress: Progress = silent) -> Measured:
+    design = load_design(folder / DESIGN)
+    stored = protocol_of(design)
+    figures = Figures(off_foil(stored))
+    circuit, read = read_netlist(read_text(folder / NETLIST), design)
     if circuit is None:
         skipped = _skipped("drc", "lvs", "bom", "ngspice", cause="netlist")
-        return Measured(design, Verdict({"netlist": read}) | skipped)
-    drawn = physical.sign_off(folder, circuit, design.kit, coupons_for(design, design.layout))
+        return Measured(design, {"netlist": read} | skipped, figures)
+
+    with step(progress, "Checking the layout"):
+        drawn = physical.sign_off(folder, circuit, design.kit, coupons_for(design, design.layout))
     checks = {
         "netlist": read,
         "connections": judged("every net has a DC path", connection_faults(circuit)),
         "ranges": judged("every value can be printed", range_faults(circuit, design.kit)),
-        "bom": check_bom(_text(folder / BOM), circuit, drawn.devices),
-        "outputs": check_outputs(design),
+        "bom": check_bom(read_text(folder / BOM), circuit, drawn.devices),
+        "outputs": check_outputs(stored),
+        **check_protocol_files(folder, stored),
+        **drawn.verdict.checks,
     }
-    if design.oscillation and design.oscillation.head:
-        checks["head"] = check_head(_text(folder / HEAD), design)
-    verdict = Verdict(checks) | drawn.verdict
+    figures = replace(figures, area_mm2=drawn.verdict.measured.area_mm2)
+
+    def stopped(cause: str, **failed: Check) -> Measured:
+        skipped = _skipped("ngspice", cause=cause)
+        return Measured(design, checks | failed | skipped, figures, drawn.verdict.files)
+
     if checks["connections"].findings or not _same_kinds(circuit, design.circuit):
-        return Measured(design, verdict | _skipped("ngspice", cause="netlist"))
+        return stopped("netlist")
     try:
-        vectors = read_vectors(_text(folder / VECTORS), _text(folder / TEST_ROWS), design)
+        vectors = read_vectors(read_text(folder / VECTORS), read_text(folder / TEST_ROWS), design)
     except ValueError as error:
-        unread = Verdict({"vectors": judged("not read", [str(error)])})
-        return Measured(design, verdict | unread | _skipped("ngspice", cause="vectors"))
-    verdict |= Verdict({"inputs": check_inputs(design, vectors)}, clipped_shares(design, vectors))
-    electrical = import_module(f"circuitc.signoff.{design.network}")
-    as_written = design.model_copy(update={"circuit": circuit})
-    verdict |= electrical.sign_off(as_written, vectors, drawn.extracted)
-    if "accuracy" in verdict.figures:
-        deck = check_testbench(_text(folder / TESTBENCH), as_written, vectors)
-        verdict |= Verdict({"testbench": deck}, rivals(design, vectors))
-    return Measured(design, verdict, vectors)
+        return stopped("vectors", vectors=judged("not read", [str(error)]))
+    checks["inputs"] = check_inputs(design, vectors)
+    figures = replace(figures, clipped=clipped_shares(design, vectors))
+
+    protocol = protocol_of(design.model_copy(update={"circuit": circuit}))
+    try:
+        measurement = protocol.measure(vectors, drawn.extracted, progress)
+    except UnsolvableError as error:
+        return stopped("netlist", **{error.check: judged("not solved", [f"{NETLIST}: {error}"])})
+    checks["testbench"] = check_testbench(read_text(folder / TESTBENCH), protocol, vectors)
+    figures = _scored(figures, protocol, vectors, measurement)
+    return Measured(design, checks, figures, drawn.verdict.files, vectors, measurement)
+
+
+def judge(build: Measured) -> Verdict:
+    """Every check but those of the lab package and the report, which are written from this."""
+    checks, figures = dict(build.file_checks), build.figures
+    if build.measurement and figures.scores:
+        checks |= build.measurement.checks() | figures.scores.checks()
+    checks["require"] = check_requirements(build.design.require, figures)
+    return Verdict(checks, figures, build.aids)
+
+
+def check_package(folder: Path, build: Measured, progress: Progress = silent) -> dict[str, Check]:
+    """lab.zip, against the layout and what was measured."""
+    if not (build.vectors and (electrical := build.figures.electrical)):
+        return _skipped("lab", cause="failed checks") if (folder / LAB).exists() else {}
+    with step(progress, "Checking the lab package"):
+        return {"lab": check_lab(folder, build.design, build.vectors, electrical.power_w)}
+
+
+def check_documents(folder: Path, report: Report) -> Check:
+    """report.json and the page, against what was measured."""
+    kind = format_1.Documents if report.design.format == 1 else Documents
+    return kind(folder, report).check()
+
+
+def _scored(
+    figures: Figures, protocol: Protocol, vectors: Vectors, measurement: Measurement
+) -> Figures:
+    scores = protocol.goal.assess(vectors, measurement.trials, protocol.respond)
+    rows = {"test": len(vectors.labels)} | measurement.rows | scores.rows
+    if vectors.groups is not None:
+        rows["groups"] = len(set(vectors.groups.tolist()))
+    warning = low_yield(protocol.design.require, scores.yield_)
+    electrical = measurement.figures
+    return replace(figures, rows=rows, low_yield=warning, scores=scores, electrical=electrical)
 
 
 def _check_baseline(earlier: Measured, build: Measured) -> Check:
-    if earlier.vectors is None or "accuracy" not in earlier.verdict.figures:
+    if earlier.vectors is None:
         return judged("not compared", ["the baseline's files could not be measured"])
     unlike = build.vectors and other_task(
         earlier.design, earlier.vectors, build.design, build.vectors
     )
-    worse = [unlike] if unlike else regressions(earlier.verdict.figures, build.verdict.figures)
+    worse = [unlike] if unlike else regressions(earlier.figures, build.figures)
     findings = [*worse, *looser_rules(earlier.design, build.design)]
     return judged("task, test rows, rules, accuracy, power and area compared", findings)
 
 
-def check_head(text: str, design: Design) -> Check:
-    try:
-        is_same = json.loads(text) == json.loads(head_json(design))
-    except (ValueError, RecursionError):
-        is_same = False
-    findings = [] if is_same else [f"{HEAD}: is not the head that is scored, from circuit.json"]
-    return judged("the digital weights that are scored", findings)
-
-
 def _same_kinds(written: Circuit, stored: Circuit) -> bool:
-    """The solver for a type of network knows only the kinds of part that such networks have."""
+    """A protocol's solver may know only the kinds of part that its designs have."""
     return {part.kind for part in written.parts} <= {part.kind for part in stored.parts}
 
 
-def _skipped(*names: str, cause: str) -> Verdict:
-    return Verdict(dict.fromkeys(names, Check("skipped", f"mend the {cause} first")))
-
-
-def _text(path: Path) -> str:
-    """A missing file reads as an empty one, and so fails its check."""
-    return (_bytes(path) or b"").decode("utf-8-sig", errors="replace")
-
-
-def _bytes(path: Path) -> bytes | None:
-    if not path.is_file():
-        return None
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: larger than {MAX_BYTES:,} bytes")
-    return path.read_bytes()
+def _skipped(*names: str, cause: str) -> dict[str, Check]:
+    return dict.fromkeys(names, Check("skipped", f"mend the {cause} first"))

@@ -1,34 +1,45 @@
-"""Reads netlist.sp back into a circuit.
+"""Reads netlist.sp back into a circuit, and compares the files that drive and read it.
 
 Only the lines that circuitc writes are understood, and simulators get a deck written anew from the
 result. So no line of a stranger's netlist, such as `.control` or `.include`, ever reaches ngspice.
+For the same reason testbench.sp is compared, and never run.
 """
 
+import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import zip_longest
+from pathlib import Path
 
 from circuitc.backends.spice import netlist
+from circuitc.checks import Check, judged
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import MAX_PARTS, Circuit
+from circuitc.circuit.vectors import Vectors
 from circuitc.devices import Device, read_part
-from circuitc.signoff.verdict import Check, judged
+from circuitc.protocols.base import Protocol
+from circuitc.signoff import format_1
+from circuitc.stored import NETLIST, TESTBENCH, read_text
 
-NETLIST = "netlist.sp"
+_NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 
 
 def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
     """The circuit as written, if every line can be read, and how it compares with the design's."""
     frame = design.circuit.model_copy(update={"parts": ()})
-    *opening, closing = (words for _, words in statements(netlist(frame, design.kit)))
-    written = statements(text)
+    *opening, closing = (words for _, words in _statements(netlist(frame, design.kit)))
+    written = _statements(text)
     if len(written) > MAX_PARTS + len(opening) + 1:
         return None, judged("not read", [f"{NETLIST}: has more than {MAX_PARTS:,} parts"])
     for index, expected in [*enumerate(opening), (-1, closing)]:
         line, words = written[index] if index < len(written) else (len(text.splitlines()), [])
         if words != expected:
             wanted = " ".join(expected)
-            problem = f"{NETLIST}:{line}: found `{shown(words)}`, where circuit.json has `{wanted}`"
+            problem = (
+                f"{NETLIST}:{line}: found `{_shown(words)}`, where circuit.json has `{wanted}`"
+            )
             return None, judged("not read", [problem])
 
     stored = {part.name.lower(): part for part in design.circuit.parts}
@@ -40,7 +51,7 @@ def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
             expected_form = (
                 "expected a part with a positive value in plain exponents, such as 1.5e5"
             )
-            unread.append(f"{NETLIST}:{line}: found `{shown(words)}`; {expected_form}")
+            unread.append(f"{NETLIST}:{line}: found `{_shown(words)}`; {expected_form}")
             continue
         original = stored.get(words[0])
         if original:
@@ -57,7 +68,7 @@ def read_netlist(text: str, design: Design) -> tuple[Circuit | None, Check]:
     return circuit, judged(f"{len(parts)} parts compared with circuit.json", changed)
 
 
-def statements(text: str) -> list[tuple[int, list[str]]]:
+def _statements(text: str) -> list[tuple[int, list[str]]]:
     """Line numbers and words, without comments. SPICE ignores case, and runs a `*#` line."""
 
     def lines() -> Iterator[tuple[int, list[str]]]:
@@ -77,5 +88,41 @@ def _alike(read: Device, stored: Device) -> bool:
     )
 
 
-def shown(words: list[str]) -> str:
+def _shown(words: list[str]) -> str:
     return "".join(filter(str.isprintable, " ".join(words)[:80])) or "nothing"
+
+
+def check_testbench(text: str, protocol: Protocol, vectors: Vectors) -> Check:
+    """It must be the deck that this circuit and these rows give, but for comments and rounding."""
+    if protocol.design.format == 1:
+        return format_1.NO_TESTBENCH
+    end: tuple[int, list[str]] = (max(len(text.splitlines()), 1), [])
+    pairs = zip_longest(_statements(text), _statements(protocol.testbench(vectors)), fillvalue=end)
+    for (line, found), (_, wanted) in pairs:
+        if found != wanted and not _same_but_for_rounding(found, wanted):
+            problem = f"{TESTBENCH}:{line}: found `{_shown(found)}`; expected `{_shown(wanted)}`"
+            return judged("not this build's test bench", [problem])
+    return judged("drives the netlist with the test rows", [])
+
+
+def _same_but_for_rounding(found: list[str], wanted: list[str]) -> bool:
+    ours, theirs = (_NUMBER.split(" ".join(words)) for words in (found, wanted))
+    return ours[::2] == theirs[::2] and all(
+        math.isclose(float(a), float(b), rel_tol=1e-5)
+        for a, b in zip(ours[1::2], theirs[1::2], strict=True)
+    )
+
+
+def check_protocol_files(folder: Path, protocol: Protocol) -> dict[str, Check]:
+    """Each check is named after its file, such as `head` for head.json."""
+
+    def findings(name: str, wanted: str) -> list[str]:
+        with suppress(ValueError, RecursionError):
+            if json.loads(read_text(folder / name)) == json.loads(wanted):
+                return []
+        return [f"{name}: differs from circuit.json, by which the design is scored"]
+
+    return {
+        Path(name).stem: judged(f"{name} compared with circuit.json", findings(name, wanted))
+        for name, wanted in protocol.files().items()
+    }

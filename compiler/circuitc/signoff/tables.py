@@ -10,18 +10,16 @@ import numpy as np
 
 from circuitc.backends.tables import (
     BOM,
-    TEST_ROWS,
-    VECTORS,
     as_text,
     bom_entry,
     raw_columns,
     vector_columns,
 )
+from circuitc.checks import Check, judged
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
-from circuitc.circuit.vectors import Vectors
+from circuitc.circuit.vectors import TEST_ROWS, VECTORS, Vectors
 from circuitc.signoff.physical.devices import ExtractedPart
-from circuitc.signoff.verdict import Check, judged
 
 _TOLERANCE = 1e-3
 _POSITION_TOLERANCE = 1e-3

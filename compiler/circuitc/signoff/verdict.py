@@ -1,44 +1,52 @@
-"""What sign-off found: checks, and the figures measured on the way."""
+"""What sign-off found: the checks, and the figures measured on the way."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
 from typing import Any, Literal
 
-Status = Literal["pass", "fail", "skipped", "n/a"]
-MAX_FINDINGS = 200
+from pydantic import BaseModel
+
+from circuitc.checks import Check
+from circuitc.goals.base import Scores
+from circuitc.protocols.base import Electrical
 
 
 @dataclass(frozen=True)
-class Check:
-    status: Status
-    summary: str
-    findings: tuple[str, ...] = ()
-    """One line for each fault, naming its place."""
+class Figures:
+    """What was measured. A build that fails early has few of these."""
 
+    off_foil: list[str] = field(default_factory=list)
+    area_mm2: float | None = None
+    clipped: dict[str, float] | None = None
+    rows: dict[str, int] | None = None
+    low_yield: Literal["held back", "accepted"] | None = None
+    scores: Scores | None = field(default=None, repr=False)
+    electrical: Electrical | None = field(default=None, repr=False)
 
-def judged(summary: str, findings: Iterable[str]) -> Check:
-    """A check that passes if nothing was found."""
-    found = tuple(findings)
-    if len(found) > MAX_FINDINGS:
-        found = (*found[:MAX_FINDINGS], f"and {len(found) - MAX_FINDINGS:,} more")
-    return Check("fail" if found else "pass", summary, found)
+    def limited(self) -> dict[str, float]:
+        """The figures that a task can require, by their keys under `require`, in SI units."""
+        figures = {"area": self.area_mm2 and self.area_mm2 * 1e-6}
+        if electrical := self.electrical:
+            figures |= {"power": electrical.power_w, "settling": electrical.settling_s}
+        measured = {name: figure for name, figure in figures.items() if figure is not None}
+        return measured | (self.scores.limited() if self.scores else {})
 
 
 @dataclass(frozen=True)
 class Verdict:
     checks: dict[str, Check]
-    figures: dict[str, Any] = field(default_factory=dict)
-    """Keys of report.json."""
+    measured: Figures = field(default_factory=Figures)
     files: dict[str, bytes] = field(default_factory=dict)
     """Aids for finding a fault, such as the DRC markers."""
 
-    def __or__(self, other: "Verdict") -> "Verdict":
-        """Both together. Figures that are sections, such as `accuracy`, are merged too."""
-        figures = self.figures | other.figures
-        for key in self.figures.keys() & other.figures.keys():
-            if isinstance(figures[key], dict):
-                figures[key] = self.figures[key] | other.figures[key]
-        return Verdict(self.checks | other.checks, figures, self.files | other.files)
+    def with_checks(self, **checks: Check) -> "Verdict":
+        return Verdict(self.checks | checks, self.measured, self.files)
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """What was measured, under the keys of report.json."""
+        sections = filter(None, (self.measured, self.measured.scores, self.measured.electrical))
+        return {key: value for section in sections for key, value in _as_json(section).items()}
 
     def as_json(self) -> dict[str, Any]:
         """What `check --json` writes, and what report.json builds on."""
@@ -58,8 +66,21 @@ class Verdict:
     @property
     def ready(self) -> bool:
         """It has passed, and is not held back because most of its prints miss the goal."""
-        return self.passed and self.figures.get("low_yield") != "held back"
+        return self.passed and self.measured.low_yield != "held back"
 
     @property
     def failed(self) -> bool:
         return any(check.status == "fail" for check in self.checks.values())
+
+
+def _as_json(value: Any) -> Any:
+    """A field is left out if it has `repr=False`, or if both it and its default are None."""
+    if isinstance(value, list | tuple):
+        return [item if isinstance(item, float) else _as_json(item) for item in value]
+    if is_dataclass(value):
+        return {
+            key.name.removesuffix("_"): _as_json(item)
+            for key in fields(value)
+            if key.repr and not ((item := getattr(value, key.name)) is None and key.default is None)
+        }
+    return value.model_dump() if isinstance(value, BaseModel) else value

@@ -1,6 +1,6 @@
 """The `network` section of a task for a ring-oscillator network."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,6 +12,11 @@ _MOST_STEPS = 1_000_000
 
 
 class Onn(Settings):
+    input_range: ClassVar[tuple[float, float] | None] = (0.0, 1.0)
+    """An input moves between these shares of π."""
+    keeps_blank_pixels: ClassVar[bool] = True
+    """An oscillator stands for each pixel of the grid."""
+
     type: Annotated[Literal["onn"], AnyCase]
     architecture: Annotated[Architecture, AnyCase] | None = None
     """By default `binary` for two classes, and `feedforward` for more."""

@@ -1,6 +1,6 @@
 """The `network` section of a task for a printed neural network."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
@@ -27,6 +27,10 @@ def _one_message(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 class Pnn(Settings):
+    input_range: ClassVar[tuple[float, float] | None] = None
+    """An input moves between the rails of the kit's crossbar."""
+    keeps_blank_pixels: ClassVar[bool] = False
+
     type: Annotated[Literal["pnn"], AnyCase]
     hidden: Annotated[Annotated[Literal["auto"], AnyCase] | Widths, WrapValidator(_one_message)] = (
         "auto"

@@ -14,8 +14,9 @@ from circuitc.data import Dataset, load_dataset
 from circuitc.errors import CircuitcError, InputError
 from circuitc.kit import kit_folder, load_kit
 from circuitc.progress import Progress, silent
-from circuitc.publish.folder import REPORT, publish, require_writable
+from circuitc.publish.folder import publish, require_writable
 from circuitc.spec.task import Task
+from circuitc.stored import REPORT
 from circuitc.sweep.grid import Point
 from circuitc.sweep.results import POINTS, RESULT_FILES, Outcome
 from circuitc.sweep.workers import Jobs, Results, on_cores

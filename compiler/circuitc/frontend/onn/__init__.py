@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from circuitc.circuit.design import Design, Output
+from circuitc.circuit.design import Design, Output, columns_of, drive
 from circuitc.circuit.names import design_name
 from circuitc.circuit.oscillation import Clock, Oscillation
+from circuitc.circuit.vectors import evenly
 from circuitc.data.dataset import Dataset
 from circuitc.frontend.onn.circuit_model import CircuitModel, GuidedModel
 from circuitc.frontend.onn.lower import REFERENCE_PORT, input_ports, lower, output_ports
@@ -16,13 +17,15 @@ from circuitc.frontend.onn.objective import Classify, Recall
 from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.problem import Problem, pose
 from circuitc.frontend.onn.training import Learner, Model, Stage, fit
-from circuitc.frontend.onn.validation import validation
 from circuitc.frontend.onn.weights import Weights
 from circuitc.frontend.threads import one_torch_thread
 from circuitc.kit import Kit
 from circuitc.middle import Trained
 from circuitc.progress import Progress
+from circuitc.protocols import protocol_of
 from circuitc.spec.task import Task
+
+_VALIDATION_ROWS = 256
 
 
 def synthesize(
@@ -35,6 +38,14 @@ def synthesize(
             fit(learner, stage, problem.train, task.seed, progress, scratch / f"{number}.npz")
         trained = as_trained(problem, learner)
     return trained.noting(validation=validation(problem, trained.printable()))
+
+
+def validation(problem: Problem, design: Design) -> dict[str, float]:
+    """Figures on the validation rows, so that a sweep can choose without the test rows."""
+    rows = problem.dataset.validation
+    kept = evenly(len(rows.labels), _VALIDATION_ROWS)
+    phases = drive(design.inputs, rows.values[kept][:, columns_of(design.inputs, problem.inputs)])
+    return protocol_of(design).validate(phases, rows.labels[kept])
 
 
 def untrained(problem: Problem) -> Learner:

@@ -16,10 +16,10 @@ from circuitc.frontend.onn.phase_model import PhaseModel
 from circuitc.frontend.onn.recipe import Recipe
 from circuitc.kit import Kit
 from circuitc.process.conditions import Conditions
-from circuitc.sim.onn.equations import equations
-from circuitc.sim.onn.free import drive_frequency, random_start
-from circuitc.sim.onn.transient import Checkpoint, Transient, system
 from circuitc.sim.prints import draw
+from circuitc.sim.rings.equations import equations
+from circuitc.sim.rings.free import drive_frequency, random_start
+from circuitc.sim.rings.transient import Checkpoint, Transient, system
 
 
 class CircuitModel:

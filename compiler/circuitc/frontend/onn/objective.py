@@ -1,4 +1,4 @@
-"""What the output phases should be. `sim.onn.readout` reads a finished circuit the same way."""
+"""What the output phases should be. `protocols.phases.readout` reads them the same way."""
 
 import numpy as np
 import torch

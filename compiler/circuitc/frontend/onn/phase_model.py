@@ -14,7 +14,7 @@ from circuitc.frontend.onn.network import INLET, REFERENCE, Network
 from circuitc.frontend.onn.recipe import Recipe
 from circuitc.frontend.onn.response import HARMONICS, Response
 from circuitc.process.conditions import Conditions
-from circuitc.sim.onn.free import is_retuned
+from circuitc.sim.rings.free import is_retuned
 
 _STEPS = 24
 """For a run of any length; the kernel damps each step, which keeps it stable."""

@@ -10,10 +10,10 @@ from circuitc.frontend.onn.lower import REFERENCE_PORT, unpruned
 from circuitc.frontend.onn.network import INLET, UNDRIVEN, Tapping, uncoupled
 from circuitc.kit import Kit
 from circuitc.process.conditions import Conditions
-from circuitc.sim.onn.equations import Equations, equations
-from circuitc.sim.onn.free import free_frequency, one_edge
-from circuitc.sim.onn.transient import System, Transient, system
 from circuitc.sim.prints import draw, nominal
+from circuitc.sim.rings.equations import Equations, equations
+from circuitc.sim.rings.free import free_frequency, one_edge
+from circuitc.sim.rings.transient import System, Transient, system
 
 HARMONICS = np.arange(1, 6)
 _FINE_STEPS = 512

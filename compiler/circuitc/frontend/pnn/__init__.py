@@ -13,7 +13,7 @@ from circuitc.kit import Kit
 from circuitc.middle import Trained
 from circuitc.process.conditions import resolve
 from circuitc.progress import Progress
-from circuitc.sim import pnn as sim
+from circuitc.protocols import steady_levels
 from circuitc.spec.pnn import Pnn
 from circuitc.spec.task import Task
 
@@ -60,9 +60,10 @@ def pose(task: Task, kit: Kit, dataset: Dataset) -> Problem:
 def _recorded(final: Candidate, trained: Candidate, notes: dict) -> Trained:
     """The design, with the test accuracy that it had before it met the print grid."""
     test, unquantized = final.problem.dataset.test, trained.unquantized
-    outputs = sim.respond(unquantized, trained.volts(unquantized, test))
+    protocol = steady_levels(unquantized)
+    outputs = protocol.respond(trained.volts(unquantized, test)).outputs
     notes = {
-        "accuracy": sim.accuracy(unquantized, outputs, test.labels),
+        "accuracy": protocol.goal.mean_score(outputs, test.labels),
         "validation": final.validation,
         "hidden": final.topology.hidden,
     } | notes

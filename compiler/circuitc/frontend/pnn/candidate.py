@@ -13,12 +13,11 @@ from circuitc.frontend.pnn.topology import Topology
 from circuitc.layout import lay_out
 from circuitc.middle import Trained
 from circuitc.middle.prune import drop_unreachable
-from circuitc.sim import pnn as sim
-from circuitc.sim.pnn.settling import settling_time
+from circuitc.protocols import steady_levels
+from circuitc.protocols.levels import SteadyLevels
 from circuitc.spec.layout import LayoutOptions
 
 _ROWS_FOR_COSTS = 512
-_INSTANCES = 100
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,10 @@ class Candidate:
     @cached_property
     def design(self) -> Design:
         return self.trained.printable()
+
+    @cached_property
+    def protocol(self) -> SteadyLevels:
+        return steady_levels(self.design)
 
     @property
     def unquantized(self) -> Design:
@@ -69,9 +72,9 @@ class Candidate:
         volts = self.volts(design, self.problem.dataset.train, _ROWS_FOR_COSTS)
         return np.array(
             [
-                sim.bench(design).measure(volts).watts.mean() if require.power else np.nan,
+                self.protocol.power(volts) if require.power else np.nan,
                 _area(design) if require.area else np.nan,
-                settling_time(design, volts) if require.settling else np.nan,
+                self.protocol.settling_time(volts) if require.settling else np.nan,
             ]
         )
 
@@ -86,12 +89,7 @@ class Candidate:
         design, rows = self.design, self.problem.dataset.validation
         volts = self.volts(design, rows, _ROWS_FOR_COSTS)
         labels = rows.labels[evenly(len(rows.labels), _ROWS_FOR_COSTS)]
-        right = sim.decide(design, sim.monte_carlo(design, volts, _INSTANCES)) == labels
-        return {
-            "accuracy": float(right.mean()),
-            "yield": float(np.mean(right.mean(axis=1) >= (design.require.accuracy or 0))),
-            "power_w": float(np.nanmean(sim.bench(design).measure(volts).watts)),
-        }
+        return self.protocol.validate(volts, labels)
 
     @cached_property
     def shortfall(self) -> float:
@@ -107,7 +105,7 @@ class Candidate:
         rows = [
             self.volts(design, r, 4 * _ROWS_FOR_COSTS) for r in (dataset.train, dataset.validation)
         ]
-        return not sim.ambiguous_rows(design, np.vstack(rows)).any()
+        return not self.protocol.ambiguous_rows(np.vstack(rows)).any()
 
 
 def _area(design: Design) -> float:

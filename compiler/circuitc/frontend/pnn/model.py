@@ -8,10 +8,10 @@ from circuitc.circuit.description import Input
 from circuitc.circuit.draft import Draft
 from circuitc.frontend.pnn.costs import Area, Settling
 from circuitc.frontend.pnn.feed import Batch, Feed
-from circuitc.frontend.pnn.loss import class_loss
 from circuitc.frontend.pnn.parameters import Parameters, Sizes
 from circuitc.frontend.pnn.problem import Problem
 from circuitc.frontend.pnn.topology import Topology
+from circuitc.goals.classes import class_loss
 from circuitc.middle.prune import prune, wire_negligible
 from circuitc.sim.bench import Bench
 from circuitc.sim.nodal import Effort, Equations, Solution

@@ -1,13 +1,17 @@
 """Where the marks of the page's charts go. The templates draw them as SVG."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
+from circuitc.protocols.levels.diagnosis import Curve, Dissipation
+
 _MOST_BINS = 30
+_PREFIXES = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,9 @@ class Chart:
     @classmethod
     def spanning(cls, across: tuple[float, float], up: tuple[float, float]) -> "Chart":
         return cls(Scale(*across, 56, cls.WIDTH - 14), Scale(*up, cls.HEIGHT - 44, 10))
+
+    def points(self, across: Iterable[float], up: Iterable[float]) -> str:
+        return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in zip(across, up, strict=True))
 
 
 @dataclass(frozen=True)
@@ -89,19 +96,39 @@ class CellFamily:
     """The points of each cell's curve, by its name."""
 
 
-def cell_families(cells: Sequence[dict[str, Any]]) -> list[CellFamily]:
+def cell_families(cells: Sequence[Curve]) -> list[CellFamily]:
     """One chart for each job of a cell, all on the same axes."""
     if not cells:
         return []
-    inputs, outputs = (np.array([cell[key] for cell in cells]) for key in ("vin", "vout"))
+    inputs, outputs = np.array([(cell.vin, cell.vout) for cell in cells]).swapaxes(0, 1)
     low, high = min(inputs.min(), outputs.min()), max(inputs.max(), outputs.max())
     chart = Chart.spanning((inputs.min(), inputs.max()), (low, high))
+    families: dict[str, CellFamily] = {}
+    for cell in sorted(cells, key=lambda cell: cell.role):
+        family = families.setdefault(cell.role, CellFamily(cell.role, chart, {}))
+        family.curves[cell.group] = chart.points(cell.vin, cell.vout)
+    return list(families.values())
 
-    def points(cell: dict[str, Any]) -> str:
-        pairs = zip(cell["vin"], cell["vout"], strict=True)
-        return " ".join(f"{chart.x(vin)},{chart.y(vout)}" for vin, vout in pairs)
 
-    return [
-        CellFamily(role, chart, {c["group"]: points(c) for c in cells if c["role"] == role})
-        for role in sorted({cell["role"] for cell in cells})
-    ]
+@dataclass(frozen=True)
+class TimeChart:
+    chart: Chart
+    time_unit: str
+    points: dict[str, str]
+    """By port."""
+
+
+def time_chart(
+    seconds: np.ndarray, curves: Mapping[str, np.ndarray], up: tuple[float, float] | None = None
+) -> TimeChart:
+    scale, unit = next((p for p in _PREFIXES if seconds[-1] >= p[0]), _PREFIXES[-1])
+    times, values = seconds / scale, np.array(list(curves.values()))
+    chart = Chart.spanning((times[0], times[-1]), up or (values.min(), values.max()))
+    return TimeChart(chart, unit, {port: chart.points(times, y) for port, y in curves.items()})
+
+
+def power_by_job(parts: Iterable[Dissipation]) -> list[tuple[str, float]]:
+    watts: dict[str, float] = defaultdict(float)
+    for part in parts:
+        watts[part.role] += part.watts
+    return sorted(watts.items(), key=lambda entry: -entry[1])

@@ -1,13 +1,13 @@
 """A pNN drawn as the network that it is."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-import networkx as nx
-
 from circuitc.circuit.design import Design
 from circuitc.circuit.graph import Circuit
+from circuitc.circuit.holdout import column_name
 from circuitc.devices import Resistor
 
 _MOST_LINKS = 2000
@@ -34,7 +34,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class Diagram:
     WIDTH: ClassVar = 760
     LONGEST_LABEL: ClassVar = 24
     height: int
@@ -43,17 +43,14 @@ class Drawing:
     hidden_links: int
 
 
-def draw_network(design: Design) -> Drawing:
+def draw_network(design: Design) -> Diagram:
     circuit, members = design.circuit, design.circuit.members()
     columns = (members[each.name] for each in circuit.instances if each.role == "column")
     crossbar = [part for parts in columns for part in parts if isinstance(part, Resistor)]
     conductance: dict[str, float] = defaultdict(float)
     for part in crossbar:
         conductance[part.group] += 1 / part.ohms
-    inputs = {
-        pad.port: pad.feature if pad.category is None else f"{pad.feature} = {pad.category}"
-        for pad in design.inputs
-    }
+    inputs = {pad.port: column_name(pad) for pad in design.inputs}
     origin = _origins(circuit)
     outputs = {origin[pad.port]: pad.class_ or pad.port for pad in design.outputs}
     weights = {
@@ -61,10 +58,7 @@ def draw_network(design: Design) -> Drawing:
         for part in crossbar
         if part.role != "bias"
     }
-    graph: nx.DiGraph = nx.DiGraph()
-    graph.add_nodes_from([*inputs, *conductance])
-    graph.add_edges_from(weights.values())
-    nodes, height = _placed(graph, inputs, outputs)
+    nodes, height = _placed(conductance, weights.values(), inputs, outputs)
 
     shares = {part: 1 / part.ohms / conductance[part.group] for part in weights}
     strongest = sorted(shares, key=shares.__getitem__)[-_MOST_LINKS:]
@@ -75,7 +69,7 @@ def draw_network(design: Design) -> Drawing:
         weight = shares[part] / shares[strongest[-1]]
         look = round(0.6 + boldest * weight, 1), round(0.35 + 0.55 * weight**0.5, 2)
         links.append(Link(part.name, part.ohms, source, target, part.role != "weight", *look))
-    return Drawing(height, list(nodes.values()), links, len(weights) - len(links))
+    return Diagram(height, list(nodes.values()), links, len(weights) - len(links))
 
 
 def _origins(circuit: Circuit) -> dict[str, str]:
@@ -88,19 +82,25 @@ def _origins(circuit: Circuit) -> dict[str, str]:
 
 
 def _placed(
-    graph: nx.DiGraph, inputs: dict[str, str], outputs: dict[str, str]
+    columns: Iterable[str],
+    edges: Collection[tuple[str, str]],
+    inputs: dict[str, str],
+    outputs: dict[str, str],
 ) -> tuple[dict[str, Node], int]:
     """Inputs on the left, outputs on the right, and neurons by their distance from the outputs."""
-    order = {net: at for at, net in enumerate(graph)}
-    backward = nx.topological_generations(graph.reverse())
-    inner = [sorted(set(nets) - {*inputs, *outputs}, key=order.__getitem__) for nets in backward]
+    waiting, inner = list(columns), list[list[str]]()
+    while waiting:
+        left_over = set(waiting)
+        feeding = {source for source, target in edges if target in left_over}
+        inner.append([net for net in waiting if net not in feeding and net not in outputs])
+        waiting = [net for net in waiting if net in feeding] if left_over - feeding else []
     layers = [list(inputs), *filter(None, reversed(inner)), list(outputs)]
     height = max(260, 21 * max(map(len, layers)))
     left, right = (
-        24 + _LETTER_WIDTH * min(max(map(len, side.values())), Drawing.LONGEST_LABEL)
+        24 + _LETTER_WIDTH * min(max(map(len, side.values())), Diagram.LONGEST_LABEL)
         for side in (inputs, outputs)
     )
-    pitch = (Drawing.WIDTH - left - right) / (len(layers) - 1)
+    pitch = (Diagram.WIDTH - left - right) / (len(layers) - 1)
     nodes = {}
     for depth, layer in enumerate(layers):
         for row, net in enumerate(layer):

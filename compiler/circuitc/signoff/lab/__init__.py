@@ -8,6 +8,7 @@ from pathlib import Path
 import klayout.db as kdb
 
 from circuitc.backends.paperwork import LAB, SHEET, SHEET_GDS, SUMS, PrintJob, forms, passed_on
+from circuitc.checks import Check, judged
 from circuitc.circuit.design import MAX_BYTES, Design
 from circuitc.circuit.vectors import Vectors
 from circuitc.layout import Point, copies_on_sheet
@@ -25,7 +26,6 @@ from circuitc.signoff.physical.artwork import (
     parse_artwork,
     read_artwork,
 )
-from circuitc.signoff.verdict import Check, judged
 
 
 def check_lab(folder: Path, design: Design, vectors: Vectors, watts: float | None) -> Check:

@@ -12,18 +12,16 @@ from difflib import SequenceMatcher
 import numpy as np
 from quantiphy import Quantity
 
-from circuitc.backends.paperwork import BenchTest, PrintJob, lab_sheet
+from circuitc.backends.paperwork import PrintJob, lab_sheet
 from circuitc.circuit.design import Design
 from circuitc.circuit.vectors import Vectors
+from circuitc.protocols import protocol_of
+from circuitc.protocols.base import BenchTest, Protocol
 from circuitc.signoff.lab.archive import lines_of
 from circuitc.signoff.physical.artwork import UnreadableError
-from circuitc.sim.bench import Bench
-from circuitc.sim.prints import draw
 from circuitc.spec.units import pretty
 
 _POWER_TOLERANCE = 0.05
-_VOLT, _DEGREE = 0.000501, 0.501
-"""Half of the last digit that the sheet shows."""
 _PRINTS = 400
 _TAIL, _OVERHANG, _SHARE_TOLERANCE = 0.15, 0.25, 0.2
 """The sheet's ranges come from other random prints than ours. Beyond an end may lie this share
@@ -40,8 +38,9 @@ def sheet_faults(
     power = stated[1] if stated else ""
     if watts and not math.isclose(_watts(power), watts, rel_tol=_POWER_TOLERANCE):
         yield f"gives the power as {power or 'nothing'}, and it is {pretty(watts, 'W')}"
-    bench = _read_bench(text, design, vectors)
-    yield from _bench_faults(bench, design, vectors)
+    protocol = protocol_of(design)
+    bench = _read_bench(text, protocol, vectors)
+    yield from _bench_faults(bench, protocol, vectors)
     yield from differences(lines, lab_sheet(design, job, bench, power).splitlines())
 
 
@@ -64,7 +63,8 @@ def _watts(power: str) -> float:
         return 0.0
 
 
-def _read_bench(text: str, design: Design, vectors: Vectors) -> BenchTest:
+def _read_bench(text: str, protocol: Protocol, vectors: Vectors) -> BenchTest:
+    design = protocol.design
     section = text.partition("\n## Bench test\n")[2].partition("\n## ")[0]
     cells = dict(re.findall(r"^\| (?:`?([\w ]+)`? )?\|(.*)$", section, re.MULTILINE))
 
@@ -83,37 +83,27 @@ def _read_bench(text: str, design: Design, vectors: Vectors) -> BenchTest:
             raise ValueError
     except (ValueError, LookupError, OverflowError):
         raise UnreadableError("has no bench test for this design's pads and test rows") from None
-    winners = _winners(design, shown)
+    winners = protocol.goal.leading(shown)
     if len(set(winners)) < count:
         raise UnreadableError("has a bench test with two rows for one answer")
     return BenchTest(rows, inputs, outputs, low, high, winners, agreeing, prints)
 
 
-def _winners(design: Design, outputs: np.ndarray) -> np.ndarray:
-    if not design.oscillation:
-        return outputs.argmax(axis=1)
-    from circuitc.sim.onn.readout import leads  # slow to import, and of no use to a pNN
-
-    return leads(design.oscillation, outputs)[0]
-
-
-def _bench_faults(bench: BenchTest, design: Design, vectors: Vectors) -> Iterator[str]:
+def _bench_faults(bench: BenchTest, protocol: Protocol, vectors: Vectors) -> Iterator[str]:
+    design = protocol.design
     stated = np.hstack([bench.inputs, bench.outputs])
     stored = np.hstack([vectors.inputs[bench.rows], vectors.outputs[bench.rows]])
-    if design.oscillation:
-        agrees = np.cos(np.radians(stated) - stored) >= np.cos(np.radians(_DEGREE))
-    else:
-        agrees = abs(stated - stored) <= _VOLT
+    errors = protocol.difference(stated / protocol.sheet_scale, stored)
+    agrees = abs(errors) * protocol.sheet_scale <= protocol.sheet_rounding
     ports = [pad.port for pad in design.inputs] + [pad.port for pad in design.outputs]
     for test, column in np.argwhere(~agrees):
         row = bench.rows[test] + 1
         yield f"{ports[column]} is {stated[test, column]:g} in test row {row}, unlike vectors.csv"
 
-    if design.oscillation:
-        # Simulating its prints again would take as long as the rest of the sign-off.
-        ranges, shares = bench.low <= bench.high, (bench.agreeing >= 0) & (bench.agreeing <= 1)
+    if protocol.prints_are_quick:
+        ranges, shares = _held_by_prints(bench, protocol, vectors.inputs[bench.rows])
     else:
-        ranges, shares = _held_by_prints(bench, design, vectors.inputs[bench.rows])
+        ranges, shares = bench.low <= bench.high, (bench.agreeing >= 0) & (bench.agreeing <= 1)
     for test, column in np.argwhere(~ranges):
         port, row = design.outputs[column].port, bench.rows[test] + 1
         yield f"the range of {port} in test row {row} is not that of simulated prints"
@@ -122,15 +112,14 @@ def _bench_faults(bench: BenchTest, design: Design, vectors: Vectors) -> Iterato
 
 
 def _held_by_prints(
-    bench: BenchTest, design: Design, inputs: np.ndarray
+    bench: BenchTest, protocol: Protocol, inputs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whether each range, and each share that agrees, is borne out by prints drawn afresh."""
-    circuit, kit, conditions = design.circuit, design.kit, design.conditions
-    prints = draw(circuit, kit, conditions, _PRINTS, np.random.default_rng(design.seed))
-    volts = Bench(circuit, kit, conditions).measure_prints(inputs, prints).volts
-    least, lower, upper, most = np.nanquantile(volts, [0, _TAIL, 1 - _TAIL, 1], axis=0)
-    slack = _OVERHANG * (most - least) + _VOLT
-    low = (least - slack <= bench.low) & (bench.low <= lower + _VOLT)
-    high = (upper - _VOLT <= bench.high) & (bench.high <= most + slack)
-    agreeing = ((volts.argmax(axis=2) == bench.winners) & np.isfinite(volts).all(axis=2)).mean(0)
+    printed, rounding = protocol.on_prints(inputs, _PRINTS), protocol.sheet_rounding
+    shown = protocol.sheet_scale * printed
+    least, lower, upper, most = np.nanquantile(shown, [0, _TAIL, 1 - _TAIL, 1], axis=0)
+    slack = _OVERHANG * (most - least) + rounding
+    low = (least - slack <= bench.low) & (bench.low <= lower + rounding)
+    high = (upper - rounding <= bench.high) & (bench.high <= most + slack)
+    agreeing = np.mean(protocol.goal.leading(printed) == bench.winners, axis=0)
     return low & high, (abs(agreeing - bench.agreeing) <= _SHARE_TOLERANCE) & (bench.agreeing <= 1)

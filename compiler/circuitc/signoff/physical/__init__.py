@@ -6,6 +6,7 @@ from pathlib import Path
 
 import klayout.db as kdb
 
+from circuitc.checks import Check, judged
 from circuitc.circuit.graph import Circuit
 from circuitc.kit import Kit
 from circuitc.layout.coupons import Coupon
@@ -16,7 +17,7 @@ from circuitc.signoff.physical.devices import ExtractedPart, extract_parts
 from circuitc.signoff.physical.drc import marker_file, violations
 from circuitc.signoff.physical.lvs import compare
 from circuitc.signoff.physical.parasitics import extracted_circuit
-from circuitc.signoff.verdict import Check, Verdict, judged
+from circuitc.signoff.verdict import Figures, Verdict
 
 LAYOUT, MARKERS = "layout.gds", "drc.lyrdb"
 
@@ -55,7 +56,8 @@ def sign_off(folder: Path, circuit: Circuit, kit: Kit, coupons: Sequence[Coupon]
     }
     files = {MARKERS: marker_file(artwork.cell, broken)} if broken else {}
     extracted = None if match.findings else extracted_circuit(artwork, match, circuit)
-    return Physical(Verdict(checks, {"area_mm2": _area(artwork)}, files), match.devices, extracted)
+    verdict = Verdict(checks, Figures(area_mm2=_area(artwork)), files)
+    return Physical(verdict, match.devices, extracted)
 
 
 def _both(check: Check) -> Verdict:

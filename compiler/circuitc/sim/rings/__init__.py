@@ -1,0 +1,1 @@
+"""A fast transient solver for networks of ring oscillators."""
