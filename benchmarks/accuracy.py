@@ -14,9 +14,8 @@ import numpy as np
 import pandas as pd
 
 import circuitc
-from circuitc.backends.pnn_bench import ngspice_outputs
+from circuitc.protocols import steady_levels
 from circuitc.signoff.tables import read_vectors
-from circuitc.sim import pnn as sim
 from circuitc.sim.prints import draw
 from perturbed import perturbed_netlist
 from sets import folders, task_for
@@ -38,18 +37,18 @@ DRAWS, ROWS, AGE = 100, 200, 37 * 86400
 def in_ngspice(design, vectors):
     prints = draw(design.circuit, design.kit, design.conditions, DRAWS, np.random.default_rng(1))
     decks = (perturbed_netlist(design.circuit, design.kit, prints, i) for i in range(DRAWS))
-    theirs = np.array([ngspice_outputs(design, vectors.inputs, deck) for deck in decks])
-    ours = sim.bench(design).measure_prints(vectors.inputs, prints).volts
+    theirs = np.array([steady_levels(design).in_ngspice(vectors.inputs, deck) for deck in decks])
+    ours = steady_levels(design).bench.measure_prints(vectors.inputs, prints).volts
     return {
-        "ngspice MC": sim.accuracy(design, theirs, vectors.labels),
-        "built-in MC": sim.accuracy(design, ours, vectors.labels),
+        "ngspice MC": steady_levels(design).goal.mean_score(theirs, vectors.labels),
+        "built-in MC": steady_levels(design).goal.mean_score(ours, vectors.labels),
     }
 
 
 def with_age(design, vectors):
     new, old = (
-        sim.accuracy(
-            design, sim.monte_carlo(design, vectors.inputs, 2 * DRAWS, age), vectors.labels
+        steady_levels(design).goal.mean_score(
+            steady_levels(design).monte_carlo(vectors.inputs, 2 * DRAWS, age), vectors.labels
         )
         for age in (0, AGE)
     )

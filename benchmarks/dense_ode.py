@@ -21,10 +21,10 @@ from circuitc.frontend.onn.lower import input_ports, output_ports, unpruned
 from circuitc.frontend.onn.response import measure
 from circuitc.kit import Kit, load_kit
 from circuitc.process.conditions import Conditions
+from circuitc.sim.prints import nominal
 from circuitc.sim.rings.equations import equations
 from circuitc.sim.rings.free import one_edge
 from circuitc.sim.rings.transient import STEPS_PER_PERIOD, Transient, system
-from circuitc.sim.prints import nominal
 
 AMPERES = 0.75e-3
 POWER_UP = 40

@@ -19,7 +19,7 @@ from circuitc.devices import Resistor, Transistor
 from circuitc.kit import load_kit
 from circuitc.layout import lay_out
 from circuitc.process.area import circuit_area, resistor_area, transistor_area
-from circuitc.sim import pnn as sim
+from circuitc.protocols import steady_levels
 from timing import print_header, print_row
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -39,7 +39,9 @@ def measure(kit, sizes, folder):
     circuit, rng = pnn(kit, sizes), np.random.default_rng(0)
     design = as_design(circuit, kit, conditions=kit.variation, format=1)  # needs no data
     volts = rng.random((ROWS, len(design.inputs)))
-    vectors = Vectors(volts, sim.respond(design, volts), rng.integers(sizes[-1], size=ROWS))
+    vectors = Vectors(
+        volts, steady_levels(design).respond(volts).outputs, rng.integers(sizes[-1], size=ROWS)
+    )
     start = time.perf_counter()
     layout = lay_out(design, design.layout)
     for name, content in build_files(design, vectors, layout).items():

@@ -17,7 +17,7 @@ from circuitc.circuit.design import columns_of, drive
 from circuitc.frontend.pnn import paper, pose, synthesize
 from circuitc.frontend.pnn.candidate import Candidate
 from circuitc.progress import silent
-from circuitc.sim import pnn as sim
+from circuitc.protocols import steady_levels
 from sets import folders, loaded, task_for
 from timing import print_header, print_row
 
@@ -46,7 +46,8 @@ def circuit_accuracy(design, dataset, tolerance):
     conditions = design.conditions.model_copy(update={"tolerance": tolerance})
     design = design.model_copy(update={"conditions": conditions})
     volts = drive(design.inputs, dataset.test.values[:, columns_of(design.inputs, dataset.inputs)])
-    answers = sim.decide(design, sim.monte_carlo(design, volts, paper.TEST_DRAWS))
+    protocol = steady_levels(design)
+    answers = protocol.goal.decide(protocol.monte_carlo(volts, paper.TEST_DRAWS))
     return (answers == dataset.test.labels).mean(axis=1)
 
 

@@ -29,14 +29,15 @@ def microseconds_per_point(build):
     """Monte Carlo on the built-in solver, and in one ngspice process that loops with `alter`."""
     import circuitc
     from circuitc.backends.spice import netlist
+    from circuitc.protocols import steady_levels
     from circuitc.sim import ngspice
-    from circuitc.sim import pnn as sim
 
     design, points = circuitc.load(build).design, 2000
     volts = np.random.default_rng(0).random((points, len(design.inputs)))
-    sim.monte_carlo(design, volts, 1)
+    protocol = steady_levels(design)
+    protocol.monte_carlo(volts, 1)
     start = time.perf_counter()
-    sim.monte_carlo(design, volts[:320], 1000)
+    protocol.monte_carlo(volts[:320], 1000)
     ours = (time.perf_counter() - start) / 320_000
 
     circuit, inputs = design.circuit, [pad.port for pad in design.inputs]

@@ -12,7 +12,7 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 import circuitc
-from circuitc.sim.onn import bench
+from circuitc.protocols.phases import bench
 from circuitc.protocols.phases.readout import wrapped
 from commands import circuitc_command, edit
 

@@ -129,7 +129,8 @@ def rings(kit, side, full=False, seed=0):
             if full or max(abs(ring % side - other % side), ring // side - other // side) == 1:
                 far = taps[other] if rng.random() < 0.5 else f"r{other}_6"
                 parts.append(_resistor(tap, far, _spread(rng, (1e5, 1e7)), "coupling", group))
-    return printable(kit, "rings", _ports(kit, parts, taps, []), parts)
+    instances = [Instance(name=f"r{i}", role="ring", outputs=[tap]) for i, tap in enumerate(taps)]
+    return printable(kit, "rings", _ports(kit, parts, taps, []), parts, instances)
 
 
 def tangle(kit, count, seed):

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from circuitc.circuit.design import FORMAT, MAX_BYTES, Design
 from circuitc.circuit.holdout import column_name
 from circuitc.circuit.migration import migrated
 from circuitc.errors import InputError
-from circuitc.protocols import protocol_of
+from circuitc.protocols import inconsistencies
 
 DESIGN, NETLIST, TESTBENCH = "circuit.json", "netlist.sp", "testbench.sp"
 REPORT, PAGE = "report.json", "report.html"
@@ -44,12 +45,12 @@ def load_design(path: Path) -> Design:
         raise InputError(f"{path}: not valid JSON ({error}); compile it again") from None
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: not a design of format 1 ({error}); compile it again") from None
-    for problem in _inconsistencies(design):
+    for problem in chain(_contradictions(design), inconsistencies(design)):
         raise InputError(f"{path}: {problem}; compile it again")
     return design
 
 
-def _inconsistencies(design: Design) -> Iterator[str]:
+def _contradictions(design: Design) -> Iterator[str]:
     """Keys that are each valid, but contradict one another."""
     circuit, holdout = design.circuit, design.holdout
     if (design.format > 1) != bool(holdout):
@@ -74,7 +75,6 @@ def _inconsistencies(design: Design) -> Iterator[str]:
             yield f"inputs.{at}: {column_name(pad)!r} is not among `holdout.columns`"
         if pad.min > pad.max:
             yield f"inputs.{at}: `min` is above `max`"
-    yield from protocol_of(design).inconsistencies()
 
 
 def read_bytes(path: Path) -> bytes | None:

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from circuitc.stored import load_design
 from circuitc.circuit.graph import Circuit, Port
 from circuitc.circuit.names import design_name, port_names
 from circuitc.circuit.verify import connection_faults, range_faults
 from circuitc.devices import Resistor, Transistor
 from circuitc.errors import InputError
+from circuitc.stored import load_design
 
 PORTS = (Port(name="vss", kind="supply", volts=0), Port(name="out", kind="output"))
 LOAD = Resistor(name="R1", nets=("out", "vss"), ohms=1e5)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import circuitc
-from circuitc.backends.pnn_bench import ngspice_outputs
 from circuitc.backends.spice import netlist
 from circuitc.circuit.names import design_name, folder_name, port_names
 from circuitc.kit.validation import RESERVED_NETS
+from circuitc.protocols import steady_levels
 from circuitc.sim import ngspice
 
 ROOT = Path(__file__).parents[2]
@@ -40,8 +40,8 @@ def test_the_bench_gives_the_same_volts_under_any_name(word):
     design = circuitc.load(STORED / "pnn").design
     circuit = design.circuit.model_copy(update={"name": design_name(word)})
     drive = np.full((2, len(design.inputs)), 0.4)
-    renamed = ngspice_outputs(design.model_copy(update={"circuit": circuit}), drive)
-    assert np.array_equal(renamed, ngspice_outputs(design, drive))
+    renamed = steady_levels(design.model_copy(update={"circuit": circuit})).in_ngspice(drive)
+    assert np.array_equal(renamed, steady_levels(design).in_ngspice(drive))
 
 
 def test_a_reserved_name_still_names_its_build_folder():

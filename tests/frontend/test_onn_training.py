@@ -19,7 +19,7 @@ from circuitc.frontend.onn.network import INLET
 from circuitc.frontend.onn.problem import pose
 from circuitc.frontend.onn.warping import warped
 from circuitc.progress import silent
-from circuitc.sim import onn as sim
+from circuitc.protocols import protocol_of
 from circuitc.protocols.phases.readout import wrapped
 from sets import loaded
 
@@ -101,7 +101,7 @@ def test_each_architecture_tells_three_digits_apart_on_the_circuit(architecture,
     problem = problem_for(classes=(0, 1, 4), resize=4, architecture=architecture, **effort | hidden)
     design, rows = trained(problem, tmp_path), problem.dataset.validation
     values = rows.values[:, columns_of(design.inputs, problem.inputs)]
-    answers = sim.decide(design, sim.respond(design, drive(design.inputs, values)))
+    answers = protocol_of(design).respond(drive(design.inputs, values)).answers
     roles = [part.role for part in design.circuit.parts]
     assert np.mean(answers == rows.labels) > 0.85 and roles.count("coupling") <= 250
     assert ("buffer stage" in roles) == (architecture == "layered")

@@ -30,7 +30,7 @@ def package(design):
     inputs = np.random.default_rng(0).random((20, len(design.inputs)))
     outputs = Bench(design.circuit, design.kit, design.conditions).measure(inputs).volts
     vectors = Vectors(inputs, outputs, outputs.argmax(axis=1))
-    return lab_package(design, layout, vectors, {"power_w": 1e-4}, {"layout.gds": gds(layout)})
+    return lab_package(design, layout, vectors, 1e-4, {"layout.gds": gds(layout)})
 
 
 def unpacked(design, folder):

@@ -1,5 +1,6 @@
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selenium import webdriver
 
+from circuitc.checks import Check
 from circuitc.devices import Resistor
 from circuitc.publish.page import page
 from circuitc.publish.page.charts import yield_histogram
 from circuitc.publish.page.network import draw_network
+from circuitc.signoff.verdict import Verdict
 from circuits import random_design
 
 FLAGS = (
@@ -37,8 +40,8 @@ def texts(browser, selector):
     return [element.text for element in browser.find_elements("css selector", selector)]
 
 
-def show(browser, tmp_path, design, report):
-    (tmp_path / "report.html").write_text(page(design, None, report, {}), encoding="utf-8")
+def show(browser, tmp_path, report):
+    (tmp_path / "report.html").write_text(page(report, None, {}), encoding="utf-8")
     browser.get((tmp_path / "report.html").as_uri())
 
 
@@ -67,10 +70,8 @@ def test_the_page_stands_alone_fits_and_shows_the_reports_figures(
     [("pass", "Passed"), ("skipped", "Not fully checked"), ("fail", "Failed")],
 )
 def test_the_verdict_names_what_did_not_pass(browser, iris_build, tmp_path, status, verdict):
-    details = {"lvs": {"summary": "the reason", "findings": []}}
-    report = iris_build.report | {"checks": {"lvs": status}, "check_details": details}
-    del report["accuracy"], report["yield"], report["instance_accuracy"], report["power_w"]
-    show(browser, tmp_path, iris_build.design, report)
+    early = Verdict({"lvs": Check(status, "the reason")})
+    show(browser, tmp_path, replace(iris_build.compiled, verdict=early))
     assert texts(browser, "#verdict strong") == [verdict]
     assert ("the reason" in texts(browser, "#verdict")[0]) == (status != "pass")
 
@@ -83,9 +84,8 @@ def test_users_text_stays_text(browser, iris_build, tmp_path):
         "inputs": [pad.model_copy(update={"feature": text}) for pad in design.inputs],
         "outputs": [pad.model_copy(update={"class_": text}) for pad in design.outputs],
     }
-    show(
-        browser, tmp_path, design.model_copy(update=changes), iris_build.report | {"notes": [text]}
-    )
+    report = replace(iris_build.compiled, design=design.model_copy(update=changes), notes=[text])
+    show(browser, tmp_path, report)
     assert texts(browser, "script") == []
     assert texts(browser, "h1") == [text]
     assert texts(browser, "#confusion tbody th") == [text, "=1+1", "a,b"]

@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from circuitc.backends.files import build_files
-from circuitc.stored import load_design
 from circuitc.circuit.vectors import Vectors
 from circuitc.layout import lay_out
 from circuitc.publish.lab import lab_package
@@ -24,6 +23,7 @@ from circuitc.signoff.lab.prints import Pattern, bitmap_faults
 from circuitc.signoff.physical.artwork import UnreadableError
 from circuitc.signoff.tables import read_vectors
 from circuitc.sim.bench import Bench
+from circuitc.stored import load_design
 from untrained import as_design, pnn, random_rules, with_geometry
 
 SHEET, WATTS = "lab-sheet.md", 1e-4
@@ -40,7 +40,7 @@ class Package:
         self.design, self.vectors = design, Vectors(inputs, outputs, outputs.argmax(axis=1))
         self.folder, drawn = folder, lay_out(design, design.layout)
         self.files = build_files(design, self.vectors, drawn)
-        packed = lab_package(design, drawn, self.vectors, {"power_w": WATTS}, self.files)
+        packed = lab_package(design, drawn, self.vectors, WATTS, self.files)
         archive = zipfile.ZipFile(io.BytesIO(packed))
         self.members = {name: archive.read(name) for name in archive.namelist()}
 

@@ -8,9 +8,12 @@ import pytest
 from sklearn.datasets import load_iris
 
 import circuitc
-from circuitc.signoff.onn import confirmation
-from circuitc.signoff.onn.agreement import agreement
-from circuitc.sim.onn import PhaseBench, PhaseReading
+from circuitc.circuit.vectors import Vectors
+from circuitc.process.conditions import Conditions
+from circuitc.protocols import protocol_of
+from circuitc.protocols.phases.agreement import agreement, runs_for
+from circuitc.protocols.phases.bench import PhaseReading
+from circuitc.publish.summary import figure_lines
 from circuitc.sweep.plot import pareto_plot
 from circuitc.sweep.results import Outcome, pareto_front
 
@@ -29,7 +32,12 @@ def rings(tmp_path_factory):
 
 def reading_of(design, degrees, periods_to_lock=1):
     runs = np.radians(degrees)
-    return PhaseReading(design, runs, np.broadcast_to(periods_to_lock, runs.shape))
+    return PhaseReading(
+        protocol_of(design).goal,
+        design.oscillation.periods,
+        runs,
+        np.broadcast_to(periods_to_lock, runs.shape),
+    )
 
 
 def test_a_rows_answer_does_not_depend_on_the_other_rows(rings):
@@ -50,13 +58,30 @@ def test_a_row_that_depends_on_power_up_is_undecided_everywhere(rings):
     assert right == rings.score(X[1::2], Y[1::2]) == report["accuracy"]["nominal"]
     assert right == pytest.approx(report["accuracy"]["mean"])
     assert f"{len(undecided)} undecided" in report["check_details"]["rings"]["summary"]
+    summary = dict(figure_lines(rings.compiled.verdict.measured))["power-ups"]
+    page = (
+        (rings.folder / "report.html")
+        .read_text()
+        .partition('id="timing"')[2]
+        .partition("</table>")[0]
+    )
+    assert all(f"{len(undecided)} undecided" in text for text in (summary, page))
+
+
+def test_the_bench_test_takes_no_row_that_depends_on_power_up(rings):
+    protocol = protocol_of(rings.design)
+    outputs = np.radians([[0, 180, 180], [0, 90, 180], [180, 0, 180], [180, 180, 0]])
+    vectors = Vectors(np.zeros((4, len(rings.design.inputs))), outputs, np.array([0, 0, 1, 2]))
+    assert protocol.bench_test(vectors).rows == [0, 2, 3]
+    assert protocol.bench_test(vectors, avoid=[0, 3]).rows == [1, 2]
 
 
 def test_such_a_row_is_undecided_on_every_print(rings):
     first, second = [0, 180, 180], [180, 0, 180]
     nominal = reading_of(rings.design, [[first, first], [first, second]])
     drive = np.full((2, len(rings.design.inputs)), 0.1)
-    answers = PhaseBench(rings.design).printed_answers(drive, nominal, 4)
+    varied = rings.design.model_copy(update={"conditions": Conditions(tolerance=1e-3)})
+    answers = protocol_of(varied).bench.printed_answers(drive, nominal, 4)
     assert answers.shape == (2, 2) and (answers[:, 0] >= 0).all() and (answers[:, 1] == -1).all()
 
 
@@ -93,18 +118,20 @@ def test_ngspice_half_a_turn_off_fails_and_is_not_asked_again(rings, tmp_path, m
 )
 def test_what_fails_the_agreement(rings, ours, answer, theirs, finding):
     claims = np.radians([ours]), np.array([answer])
-    found = agreement(rings.design, np.array([0]), *claims, np.radians([theirs]), "ngspice")
+    found = agreement(
+        protocol_of(rings.design).goal, np.array([0]), *claims, np.radians([theirs]), "ngspice"
+    )
     assert found.status == "fail" and [finding in line for line in found.findings] == [True]
 
 
 def test_the_wires_are_tried_on_the_row_that_locks_last(rings):
     reading = reading_of(rings.design, np.zeros((3, 4, 3)), np.array([5, 20, 9])[:, None, None])
-    assert confirmation._runs(reading, np.arange(3), is_wired=True)[0].tolist() == [1]
+    assert runs_for(reading, np.arange(3), is_wired=True)[0].tolist() == [1]
 
 
 def test_a_sample_with_nothing_to_compare_gets_a_row_that_has(rings):
     reading = reading_of(rings.design, np.zeros((3, 4, 3)), np.array([999, 999, 9])[:, None, None])
-    assert confirmation._runs(reading, np.arange(1), is_wired=False)[0].tolist() == [0, 2]
+    assert runs_for(reading, np.arange(1), is_wired=False)[0].tolist() == [0, 2]
 
 
 def test_validation_figures_put_an_onn_on_the_pareto_front(rings):

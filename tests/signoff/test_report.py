@@ -5,6 +5,7 @@ import pytest
 
 import circuitc
 from circuitc.signoff.folder import check_documents
+from circuitc.signoff.report import Report
 from rewrites import editing
 
 
@@ -27,7 +28,7 @@ def findings(iris_build, measured, build_copy):
                 del section[last]
             else:
                 section[last] = changed
-        return check_documents(build_copy, iris_build.design, measured).checks["report"].findings
+        return check_documents(build_copy, Report(iris_build.design, measured)).findings
 
     return after
 

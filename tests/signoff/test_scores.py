@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
@@ -7,22 +9,31 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from circuitc.circuit.vectors import Vectors
-from circuitc.frontend.rivals import fit_logistic, fit_threshold
-from circuitc.publish.summary import figure_lines, verdict_lines
-from circuitc.signoff.folder import measure
+from circuitc.frontend.holdout import fit_logistic, fit_threshold
+from circuitc.goals.base import Response, Trial, Trials, Yield
+from circuitc.goals.classes import yield_of
+from circuitc.protocols import protocol_of
+from circuitc.publish.summary import figure_lines, warning_lines
+from circuitc.signoff.folder import judge, measure
 from circuitc.signoff.interface import clipped_shares, off_foil
-from circuitc.signoff.limits import yield_warning
-from circuitc.signoff.scores import classification, yield_of
-from circuitc.signoff.verdict import Verdict
+from circuitc.signoff.limits import low_yield
+from circuitc.signoff.verdict import Figures, Verdict
 from circuitc.spec.task import Requirements
 from commands import edit
 
 
 @pytest.fixture
 def scored(iris_build):
-    return lambda labels, answers, groups=None: classification(
-        iris_build.design, labels, answers, answers[None], groups
-    )
+    def score(labels, answers, groups=None):
+        vectors, prints = (
+            Vectors(labels, labels, labels, None, groups),
+            Trial(slice(None), answers[None]),
+        )
+        trials = Trials(Response(answers, answers), prints, prints)
+        scores = protocol_of(iris_build.design).goal.assess(vectors, trials, None)
+        return Verdict(scores.checks(), Figures(scores=scores))
+
+    return score
 
 
 def test_guessing_and_the_commonest_class_are_no_better_than_chance(scored):
@@ -62,7 +73,7 @@ def test_the_accuracy_interval_counts_groups_where_there_are_any(scored):
 @pytest.mark.parametrize("good", [0, 37, 200])
 def test_the_yield_interval_is_wilsons(good):
     found = yield_of(np.arange(200) < good, 1.0)
-    assert (found["low"], found["high"]) == pytest.approx(
+    assert (found.low, found.high) == pytest.approx(
         binomtest(good, 200).proportion_ci(method="wilson"), abs=1e-5
     )
 
@@ -71,22 +82,25 @@ def test_the_yield_interval_is_wilsons(good):
     ("require", "first", "ready"),
     [({}, "NOT READY", False), ({"accuracy": 0.9, "yield": 0.3}, "LOW YIELD", True)],
 )
-def test_a_low_yield_is_said_first_even_where_the_task_accepts_it(require, first, ready):
-    figures = {"yield": {"share": 0.41, "accuracy": 0.9}}
-    verdict = Verdict({}, figures | yield_warning(Requirements(**require), figures))
-    assert (next(verdict_lines(verdict.as_json()))[0], verdict.ready) == (first, ready)
+def test_a_low_yield_is_said_first_even_where_the_task_accepts_it(
+    iris_build, require, first, ready
+):
+    made = Yield(accuracy=0.9, share=0.41, low=0.38, high=0.44, instances=1000)
+    scores = replace(iris_build.compiled.verdict.measured.scores, yield_=made)
+    figures = Figures(low_yield=low_yield(Requirements(**require), made), scores=scores)
+    assert (next(warning_lines(figures))[0], Verdict({}, figures).ready) == (first, ready)
 
 
 def test_a_circuit_that_answers_nothing_has_no_yield(build_copy):
     edit(build_copy / "circuit.json", r'"margin": [\d.]+', '"margin": 5')
-    figures = measure(build_copy).verdict.figures
+    figures = judge(measure(build_copy)).figures
     assert figures["accuracy"]["nominal"] == 0 and "yield" not in figures
 
 
 def test_accuracy_on_a_few_rows_is_not_set_beside_that_on_all(iris_build):
-    report = iris_build.report
-    assert "in ngspice" in dict(figure_lines(report))["accuracy"]
-    lines = dict(figure_lines(report | {"rows": report["rows"] | {"ngspice": 3}}))
+    figures = iris_build.compiled.verdict.measured
+    assert "in ngspice" in dict(figure_lines(figures))["accuracy"]
+    lines = dict(figure_lines(replace(figures, rows=figures.rows | {"ngspice": 3})))
     assert "ngspice" not in lines["accuracy"] and lines["ngspice"] == "ran 3 of the 30 test rows"
 
 
@@ -120,13 +134,22 @@ def test_the_clipped_share_counts_rows_beyond_either_end(iris_build):
     design = iris_build.design.model_copy(update={"inputs": (pad,)})
     values = np.tile([[-1.0], [0], [5], [10], [11]], 4)
     vectors = Vectors(values, values, np.zeros(5), values)
-    assert clipped_shares(design, vectors) == {"clipped": {pad.port: 0.4}}
+    assert clipped_shares(design, vectors) == {pad.port: 0.4}
+
+
+def test_a_category_is_never_clipped(iris_build):
+    line = {"gain": 2, "offset": -0.5, "min": 0, "max": 1, "category": "red"}
+    pad = iris_build.design.inputs[0].model_copy(update=line)
+    holdout = iris_build.design.holdout.model_copy(update={"columns": (f"{pad.feature} = red",)})
+    design = iris_build.design.model_copy(update={"inputs": (pad,), "holdout": holdout})
+    values = np.array([[0.0], [1.0]])
+    assert clipped_shares(design, Vectors(values, values, np.zeros(2), values)) == {pad.port: 0}
 
 
 def test_sensors_that_give_volts_need_only_a_meter_off_the_foil(iris_build):
     design = iris_build.design
     assert "gain, offset and clipping" in iris_build.report["off_foil"][0]
     direct = [pad.model_copy(update={"gain": 1, "offset": 0}) for pad in design.inputs]
-    assert off_foil(design.model_copy(update={"inputs": direct})) == [
+    assert off_foil(protocol_of(design.model_copy(update={"inputs": direct}))) == [
         "a voltmeter that resolves 10 mV for 3 outputs"
     ]

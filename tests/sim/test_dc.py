@@ -3,17 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from circuitc.backends.pnn_bench import ngspice_outputs
 from circuitc.backends.spice import netlist
 from circuitc.circuit.graph import Circuit, Port
-from circuitc.circuit.vectors import Vectors
 from circuitc.devices import Resistor, Transistor
 from circuitc.process.conditions import Conditions
+from circuitc.protocols import steady_levels
+from circuitc.protocols.levels.diagnosis import power_by_part
 from circuitc.sim import ngspice
-from circuitc.sim import pnn as sim
 from circuitc.sim.bench import Bench
-from circuitc.sim.pnn.probes import power_by_part
-from circuitc.sim.pnn.settling import settling_time
 from circuitc.sim.prints import draw
 from circuits import design_of, random_design
 from perturbed import perturbed_netlist
@@ -49,7 +46,10 @@ def test_ngspice_agrees_on_any_network(kit, seed, hidden, activation, negation):
     )
     volts = rows(design)
     np.testing.assert_allclose(
-        sim.respond(design, volts), ngspice_outputs(design, volts), atol=1e-4, equal_nan=False
+        steady_levels(design).respond(volts).outputs,
+        steady_levels(design).in_ngspice(volts),
+        atol=1e-4,
+        equal_nan=False,
     )
 
 
@@ -57,11 +57,11 @@ def test_a_printed_instance_agrees_with_its_perturbed_netlist(kit):
     design = random_design(kit, 3, kit.variation.model_copy(update={"gate_leak": 1e-8}))
     prints = draw(design.circuit, kit, design.conditions, 3, np.random.default_rng(0))
     volts = rows(design)
-    ours = sim.bench(design).measure_prints(volts, prints).volts
-    assert np.abs(ours - sim.respond(design, volts)).max() > 5e-3
+    ours = steady_levels(design).bench.measure_prints(volts, prints).volts
+    assert np.abs(ours - steady_levels(design).respond(volts).outputs).max() > 5e-3
     for index, outputs in enumerate(ours):
-        theirs = ngspice_outputs(
-            design, volts, perturbed_netlist(design.circuit, kit, prints, index)
+        theirs = steady_levels(design).in_ngspice(
+            volts, perturbed_netlist(design.circuit, kit, prints, index)
         )
         np.testing.assert_allclose(outputs, theirs, atol=1e-4, equal_nan=False)
 
@@ -69,9 +69,11 @@ def test_a_printed_instance_agrees_with_its_perturbed_netlist(kit):
 def test_the_parts_dissipate_what_the_sources_give(kit):
     design = random_design(kit, 1)
     volts = rows(design)
-    by_part = power_by_part(design, Vectors(volts, volts, np.zeros(len(volts))))
-    total = sim.bench(design).measure(volts).watts.mean()
-    assert sum(entry["watts"] for entry in by_part) == pytest.approx(total, rel=1e-4)
+    by_part = power_by_part(
+        design, steady_levels(design).bench.measure(volts, design.circuit.nets).volts
+    )
+    total = steady_levels(design).bench.measure(volts).watts.mean()
+    assert sum(entry.watts for entry in by_part) == pytest.approx(total, rel=1e-4)
 
 
 def test_a_latch_has_no_single_operating_point(kit):
@@ -81,20 +83,20 @@ def test_a_latch_has_no_single_operating_point(kit):
     ]
     loads = resistors(("vdd", "y", 1e5), ("vdd", "z", 1e5), ("a", "z", 1e7))
     latch = design_of(Circuit(name="c", ports=PORTS, parts=(*loads, *pair)), kit)
-    assert sim.ambiguous_rows(latch, np.array([[0.5]])).all()
+    assert steady_levels(latch).ambiguous_rows(np.array([[0.5]])).all()
     plain = random_design(kit, 0)
-    assert not sim.ambiguous_rows(plain, rows(plain)).any()
+    assert not steady_levels(plain).ambiguous_rows(rows(plain)).any()
 
 
 def test_an_unsolved_row_is_wrong_and_a_narrow_lead_is_undecided(kit):
     outputs = np.array([[0.5, 0.52], [0.5, 0.505], [np.nan, 0.1]])
-    assert sim.decide(random_design(kit, 0), outputs).tolist() == [1, -1, -1]
+    assert steady_levels(random_design(kit, 0)).goal.decide(outputs).tolist() == [1, -1, -1]
 
 
 def test_a_row_that_ngspice_cannot_solve_is_not_a_number(kit):
     design = random_design(kit, 0)
     broken = netlist(design.circuit, kit).replace(".ends random", "Vshort vdd vss 0\n.ends random")
-    assert np.isnan(ngspice_outputs(design, rows(design), broken)).all()
+    assert np.isnan(steady_levels(design).in_ngspice(rows(design), broken)).all()
 
 
 def test_ngspice_ignores_init_files_and_stops_at_its_time_limit(tmp_path, monkeypatch):
@@ -112,7 +114,7 @@ def test_an_rc_settles_in_its_closed_form_time(kit):
     circuit = Circuit(name="c", ports=PORTS, parts=resistors(("a", "y", 1e6)))
     design = design_of(circuit, kit, Conditions(meter_capacitance=1e-9))
     exact = 1e-3 * np.log(1 / 0.005)
-    assert exact < settling_time(design, np.array([[0.0], [1.0]])) < 1.2 * exact
+    assert exact < steady_levels(design).settling_time(np.array([[0.0], [1.0]])) < 1.2 * exact
 
 
 def test_settling_agrees_with_an_ngspice_transient(kit):
@@ -132,4 +134,4 @@ def test_settling_agrees_with_an_ngspice_transient(kit):
     time, volts = np.loadtxt(ngspice.run(deck)["wave"].splitlines()).T
     halves = [(time[half] % 1, volts[half]) for half in (time < 1, (time > 1) & (time < 2))]
     theirs = max(t[np.abs(v - v[-1]) > 0.005].max() for t, v in halves)
-    assert theirs < settling_time(design, np.array([[0.3], [0.6]])) < 1.2 * theirs
+    assert theirs < steady_levels(design).settling_time(np.array([[0.3], [0.6]])) < 1.2 * theirs

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import circuitc
-from circuitc.backends.pnn_bench import ngspice_outputs
+from circuitc.protocols import steady_levels
 from circuitc.sim import ngspice
 from commands import circuitc_command
 
@@ -61,9 +61,9 @@ def test_check_shows_a_crash_and_exits_3(install, iris_build):
 
 def test_the_console_program_of_windows_gives_the_same_volts(install, iris_build):
     drive = np.full((2, len(iris_build.design.inputs)), 0.4)
-    expected = ngspice_outputs(iris_build.design, drive)
+    expected = steady_levels(iris_build.design).in_ngspice(drive)
     with_crlf = f"""{shutil.which("ngspice")} "$@" | {shutil.which("sed")} 's/$/\\r/'"""
     install("exit 1")
     install(with_crlf, "ngspice_con")
     assert b"ours\n" in ngspice.run(DECK)["stdout"]
-    assert np.array_equal(ngspice_outputs(iris_build.design, drive), expected)
+    assert np.array_equal(steady_levels(iris_build.design).in_ngspice(drive), expected)

@@ -14,10 +14,10 @@ from circuitc.process.conditions import Conditions
 from circuitc.sim import ngspice
 from circuitc.sim.bench import Bench
 from circuitc.sim.nodal.schedule import transient
+from circuitc.sim.prints import nominal
 from circuitc.sim.rings.equations import equations
 from circuitc.sim.rings.free import free_frequency, one_edge
 from circuitc.sim.rings.transient import Transient, system
-from circuitc.sim.prints import nominal
 from dense_ode import dense_gradient, error, fused_gradient, random_memory
 
 

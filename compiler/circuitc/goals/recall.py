@@ -1,7 +1,7 @@
 """A recalled pattern: each output is a pixel, and the answer is the nearest stored pattern."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -65,9 +65,9 @@ class Recall(Classes):
             outputs, answers = respond(self.full_scale * np.where(noise < share, 1 - clean, clean))
             return Corruption(share, self._mse(outputs, labels), float(self.score(answers, labels)))
 
-        shared = vars(super().assess(vectors, trials, respond))
+        as_classes = super().assess(vectors, trials, respond)
         return RecallScores(
-            **shared | {"rows": {"corruption": len(labels)}},
+            **vars(replace(as_classes, rows={"corruption": len(labels)})),
             mse=self._mse(trials.nominal.outputs, vectors.labels),
             corruption=[corrupted(share) for share in _CORRUPTIONS],
         )

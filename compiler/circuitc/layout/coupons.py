@@ -40,7 +40,8 @@ def coupons_for(design: Design, options: LayoutOptions) -> list[Coupon]:
     """Those that a design is printed with. A ring is not drawn yet; see `routed`."""
     if not (options.coupons and design.kit.geometry):
         return []
-    ring = [_ring(design.circuit)] if design.network == "onn" else []
+    has_rings = any(instance.role == "ring" for instance in design.circuit.instances)
+    ring = [_ring(design.circuit)] if has_rings else []
     return [*coupons(design.kit), *ring]
 
 

@@ -3,6 +3,7 @@
 This is the one place that picks a design's protocol and goal.
 """
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -33,3 +34,10 @@ def protocol_of(design: Design) -> Protocol:
 
 def steady_levels(design: Design) -> SteadyLevels:
     return SteadyLevels(design, Classes(design, design.margin))
+
+
+def inconsistencies(design: Design) -> Iterator[str]:
+    """Keys of a stored design that do not fit its protocol."""
+    if (design.network == "onn") != bool(design.oscillation):
+        yield f"network: is {design.network}, but an ONN, and only an ONN, has `oscillation`"
+    yield from protocol_of(design).inconsistencies()

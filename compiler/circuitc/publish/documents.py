@@ -31,7 +31,8 @@ def signed_off(
 ) -> tuple[dict[str, bytes], Report]:
     """The whole build. Each document is read back too, and only a ready design has a lab.zip."""
     with step(progress, "Writing the files"):
-        files, package = build_files(design, vectors, layout), {}
+        files = build_files(design, vectors, layout)
+    package: dict[str, bytes] = {}
 
     def with_documents(report: Report) -> dict[str, bytes]:
         made = files | report.verdict.files | (package if report.verdict.ready else {})

@@ -77,7 +77,7 @@ class Documents(documents.Documents):
     def agree(self, key: documents.Key, stored: float, measured: float) -> bool:
         if key == ("settling_s",):  # Its solver's times were up to a fifth too long.
             return math.isclose(stored, measured, rel_tol=0.25)
-        if key in (("rows", "effects"), ("rows", "faults")):  # They go with keys not compared.
+        if key in (("rows", "effects"), ("rows", "faults")):  # Those figures are not compared.
             return True
         return super().agree(key, stored, measured)
 

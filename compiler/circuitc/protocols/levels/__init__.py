@@ -150,8 +150,6 @@ class SteadyLevels(Protocol):
 
     def inconsistencies(self) -> Iterator[str]:
         design = self.design
-        if design.network != "pnn":
-            yield "oscillation: is missing, and an ONN needs it"
         if len(design.outputs) != len(design.classes):
             yield "outputs: a pNN has one for each class"
         for kind, pads in (("input", design.inputs), ("output", design.outputs)):

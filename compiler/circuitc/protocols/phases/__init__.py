@@ -146,7 +146,8 @@ class LockedPhases(Protocol):
         content = {
             "off_circuit": True,
             "inputs": [f"cos(phase of {pad.port})" for pad in self.design.outputs],
-            "method": "x = weights @ x + biases for each layer, with ReLU between; the largest wins",
+            "method": "x = weights @ x + biases for each layer, with ReLU between; "
+            "the largest wins",
             "layers": [layer.model_dump() for layer in self.oscillation.head],
             "classes": self.design.classes,
         }
@@ -169,8 +170,6 @@ class LockedPhases(Protocol):
 
     def inconsistencies(self) -> Iterator[str]:
         design, oscillation = self.design, self.oscillation
-        if design.network != "onn":
-            yield f"network: is {design.network}, but only an ONN has `oscillation`"
         if not all(pad.amplitude for pad in design.inputs):
             yield "inputs: an ONN's each need an `amplitude`"
         if not oscillation.reads(len(design.outputs), len(design.classes)):
@@ -223,11 +222,12 @@ class LockedPhases(Protocol):
             with step(progress, "Running ngspice"):
                 plain, wired = confirm(design.circuit, False), with_wires.result()
         runs = {"ngspice": plain, "after_layout": wired}
+        trials = {name: ran.trial for name, ran in runs.items() if ran}
         nominal = Response(scored.phases, scored.answers)
         return _Measurement(
-            trials=Trials(nominal, printed, by_print, *(r and r.trial for r in (plain, wired))),
+            trials=Trials(nominal, printed, by_print, **trials),
             figures=figures,
-            rows=rows | {name: len(ran.trial.rows) for name, ran in runs.items() if ran},
+            rows=rows | {name: len(trial.rows) for name, trial in trials.items()},
             ambiguous=np.flatnonzero(reading.depends_on_power_up),
             protocol=self,
             written=vectors.outputs,

@@ -12,8 +12,8 @@ from numpy import float32 as f32
 from scipy import sparse
 
 from circuitc.compute.lanes import LANES, row_starts, zeros
-from circuitc.sim.onn import kernel
 from circuitc.sim.prints import SUPPLY, Prints
+from circuitc.sim.rings import kernel
 from circuitc.sim.rings.equations import Equations, NotRingsError
 
 STEPS_PER_PERIOD = 128
