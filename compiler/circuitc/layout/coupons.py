@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from circuitc.circuit.design import Design
-from circuitc.circuit.graph import Circuit, Port
+from circuitc.circuit.graph import Circuit, Instance, Port
 from circuitc.devices import Part, Resistor, Transistor
 from circuitc.kit import Kit
 from circuitc.layout.block import draw_block
@@ -40,9 +40,8 @@ def coupons_for(design: Design, options: LayoutOptions) -> list[Coupon]:
     """Those that a design is printed with. A ring is not drawn yet; see `routed`."""
     if not (options.coupons and design.kit.geometry):
         return []
-    has_rings = any(instance.role == "ring" for instance in design.circuit.instances)
-    ring = [_ring(design.circuit)] if has_rings else []
-    return [*coupons(design.kit), *ring]
+    rings = [instance for instance in design.circuit.instances if instance.role == "ring"]
+    return [*coupons(design.kit), *(_ring(design.circuit, ring) for ring in rings[:1])]
 
 
 def coupons(kit: Kit) -> list[Coupon]:
@@ -112,9 +111,9 @@ def _with_pads(
     )
 
 
-def _ring(circuit: Circuit) -> Coupon:
-    """The circuit's first ring on its own, with a pad where its phase is read."""
-    parts = [p for p in circuit.parts if p.group == circuit.parts[0].group and p.role != "coupling"]
+def _ring(circuit: Circuit, ring: Instance) -> Coupon:
+    """One of the circuit's rings on its own, with a pad where its phase is read."""
+    parts = [part for part in circuit.members()[ring.name] if part.role != "coupling"]
     nets = {net for part in parts for net in part.nets}
     taps = nets.intersection(circuit.port_names("output")) or nets - set(circuit.supplies)
     pads = {"ring": min(taps, default="")}

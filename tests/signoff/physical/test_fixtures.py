@@ -3,10 +3,15 @@
 import shutil
 
 import klayout.db as kdb
+import networkx as nx
+import numpy as np
 import pytest
 
 from artwork import editing, written
+from circuitc.devices import Resistor, Transistor
 from circuitc.signoff.physical import sign_off
+from circuitc.signoff.physical.coupons import _is_isomorphic
+from circuitc.signoff.physical.devices import ExtractedPart
 from untrained import pnn, rings
 
 UM = 1000
@@ -141,3 +146,42 @@ def test_a_ring_coupon_with_a_broken_stage(kit, tmp_path):
         ring = kdb.Box(*(side * UM for side in die.coupons[-1].drawing.bounds))
         gds.erase("semiconductor", (gds.region("semiconductor") & ring)[0].bbox())
     assert "coupon ring at" in die.findings("lvs")
+
+
+def test_coupons_are_matched_as_networkx_matches_them():
+    def part(nets):
+        nets = [f"n{net}" for net in nets]
+        if len(nets) == 2:
+            return Resistor(name="R1", nets=nets, ohms=1)
+        return Transistor(name="X1", nets=nets, width=1, length=1)
+
+    def graph(wiring):
+        found = nx.MultiGraph()
+        found.add_node(0, pad=True)
+        for number, nets in enumerate(wiring):
+            found.add_node(str(number), terminals=len(nets))
+            for pin, net in enumerate(nets):
+                found.add_edge(str(number), net, gate=len(nets) == 3 and pin == 1)
+        return found
+
+    def drawn(nets):
+        like = part(nets)
+        return ExtractedPart(type(like), like.values, "", 1, 1, kdb.Point(), ()), nets
+
+    def same_pins(one, other):
+        return sorted(e["gate"] for e in one.values()) == sorted(e["gate"] for e in other.values())
+
+    rng, answers = np.random.default_rng(0), []
+    for _ in range(200):
+        wiring = [rng.integers(5, size=rng.integers(2, 4)).tolist() for _ in range(5)]
+        renamed = [0, *(1 + rng.permutation(4)).tolist()]
+        other = [
+            [renamed[n] for n in wiring[i][:: rng.choice([1, -1])]] for i in rng.permutation(5)
+        ]
+        if rng.random() < 0.6:
+            other[0][rng.integers(2)] = int(rng.integers(5))
+        answers.append(nx.is_isomorphic(graph(wiring), graph(other), dict.__eq__, same_pins))
+        assert (
+            _is_isomorphic([*map(part, wiring)], [*map(drawn, other)], {("n0", 0)}) == answers[-1]
+        )
+    assert 50 < sum(answers) < 150

@@ -5,12 +5,12 @@ from typing import Any
 
 import klayout.db as kdb
 import klayout.pex
-import networkx as nx
 
 from circuitc.circuit.graph import Circuit
 from circuitc.devices import Part, Resistor
 from circuitc.process.geometry import BRIDGE, METAL
 from circuitc.signoff.physical.artwork import MICRONS, Artwork
+from circuitc.signoff.physical.components import components
 from circuitc.signoff.physical.lvs import Comparison
 
 pex: Any = klayout.pex  # Its type stubs lack the extractor.
@@ -21,13 +21,10 @@ _NEGLIGIBLE = 1e-4
 def extracted_circuit(artwork: Artwork, match: Comparison, circuit: Circuit) -> Circuit:
     """Needs a layout that has passed LVS. Each net's name stays with its pad or first terminal."""
     wires = wire_resistors(artwork, [terminal.point for terminal in match.terminals])
-    graph = nx.Graph(wire[:2] for wire in wires)
-    ours = (nodes for nodes in nx.connected_components(graph) if min(nodes) < len(match.terminals))
-    in_circuit = set().union(*ours)
-    same = nx.utils.UnionFind()
-    for a, b, ohms in wires:
-        if ohms < _NEGLIGIBLE:
-            same.union(a, b)
+    joined = components((a, b) for a, b, _ in wires)
+    in_circuit = {joined.get(node) for node in range(len(match.terminals))}
+    shorted = components((a, b) for a, b, ohms in wires if ohms < _NEGLIGIBLE)
+    same = {node: node for node in (*joined, *range(len(match.terminals)))} | shorted
     firsts: dict[str, int] = {}
     for node, terminal in enumerate(match.terminals):
         firsts.setdefault(terminal.net, node)
@@ -48,7 +45,7 @@ def extracted_circuit(artwork: Artwork, match: Comparison, circuit: Circuit) -> 
     parts += [
         Resistor(name=f"R{stem}{number}", nets=(name(a), name(b)), ohms=ohms, role="wire")
         for number, (a, b, ohms) in enumerate(wires)
-        if a in in_circuit and same[a] != same[b]
+        if joined[a] in in_circuit and same[a] != same[b]
     ]
     return Circuit(name=circuit.name, ports=circuit.ports, parts=tuple(parts))
 
