@@ -4,6 +4,7 @@ from operator import getitem
 import pytest
 
 import circuitc
+from circuitc.protocols.levels import diagnosis
 from circuitc.signoff.folder import check_documents
 from circuitc.signoff.report import Report
 from rewrites import editing
@@ -67,3 +68,19 @@ def test_another_machines_rounding_passes(findings):
 def test_a_report_from_a_machine_with_ngspice_holds_on_one_without(build_copy, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert circuitc.check(build_copy).checks["report"].status == "pass"
+
+
+def test_a_check_reports_the_start_and_the_end_of_each_step(iris_build):
+    calls = []
+    circuitc.check(iris_build.folder, progress=lambda *call: calls.append(call))
+    steps = [name for name, done, _ in calls if not done]
+    assert {"Checking the layout", "Simulating prints", "Running ngspice"} < set(steps)
+    assert calls == [(name, done, 1) for name in steps for done in (0, 1)]
+
+
+def test_a_large_circuit_is_tried_less_and_its_report_says_so(iris_build, monkeypatch):
+    monkeypatch.setattr(diagnosis, "FULL_EFFORT", len(iris_build.design.circuit.parts) // 2)
+    figures, full = circuitc.check(iris_build.folder).figures, iris_build.report
+    assert 400 < figures["yield"]["instances"] <= 500 < full["yield"]["instances"]
+    assert figures["faults"]["count"] == 64 < full["faults"]["count"]
+    assert figures["rows"]["ngspice"] == full["rows"]["ngspice"]

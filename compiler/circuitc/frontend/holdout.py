@@ -1,5 +1,8 @@
 """A design's test rows, and the simple classifiers that its accuracy is shown beside."""
 
+from collections import deque
+from collections.abc import Callable
+
 import numpy as np
 
 from circuitc.circuit.design import Design, drive
@@ -52,9 +55,6 @@ def fit_threshold(values: np.ndarray, labels: np.ndarray, classes: int) -> Thres
 
 def fit_logistic(values: np.ndarray, labels: np.ndarray, classes: int) -> Logistic:
     """scikit-learn's default model on standardized columns, without its second of import time."""
-    from scipy.optimize import minimize
-    from scipy.special import log_softmax
-
     values = values.astype(float)
     mean, scale = values.mean(axis=0), np.where(np.ptp(values, axis=0), values.std(axis=0), 1)
     rows = np.c_[(values - mean) / scale, np.ones(len(values))]
@@ -64,15 +64,35 @@ def fit_logistic(values: np.ndarray, labels: np.ndarray, classes: int) -> Logist
 
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(classes, -1)
-        logs = log_softmax(rows @ weights.T, axis=1)
+        logits = rows @ weights.T
+        logs = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
         loss = (penalty * weights**2).sum() / 2 - (targets * logs).sum()
         gradient = penalty * weights + (np.exp(logs) - targets).T @ rows
         return loss / len(rows), gradient.ravel() / len(rows)
 
-    start = np.zeros(classes * rows.shape[1])
-    found = minimize(
-        loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}
-    )
-    fitted = found.x.reshape(classes, -1)
+    fitted = _lbfgs(loss_and_gradient, np.zeros(classes * rows.shape[1])).reshape(classes, -1)
     weights = fitted[:, :-1] / scale
     return Logistic(weights=weights.tolist(), biases=(fitted[:, -1] - weights @ mean).tolist())
+
+
+def _lbfgs(function: Callable[[np.ndarray], tuple[float, np.ndarray]], x: np.ndarray) -> np.ndarray:
+    """Minimizes a strictly convex loss. Importing scipy's takes a twentieth of a small compile."""
+    (loss, gradient), history = function(x), deque[tuple[np.ndarray, np.ndarray]](maxlen=10)
+    for _ in range(300):
+        if abs(gradient).max() < 1e-5:
+            break
+        step, alphas = -gradient, []
+        for s, y in reversed(history):
+            alphas.append(s @ step / (s @ y))
+            step = step - alphas[-1] * y
+        if history:
+            step = step * (np.dot(*history[-1]) / np.sum(history[-1][1] ** 2))
+        for (s, y), alpha in zip(history, reversed(alphas), strict=True):
+            step = step + (alpha - y @ step / (s @ y)) * s
+        while (found := function(x + step))[0] > loss + 1e-4 * (gradient @ step):
+            step = step / 2
+        if step @ (found[1] - gradient) <= 0:  # Rounding hides any further descent.
+            break
+        history.append((step, found[1] - gradient))
+        x, (loss, gradient) = x + step, found
+    return x

@@ -106,9 +106,13 @@ class Goal(ABC):
     def clearest_rows(self, vectors: Vectors, avoid: Collection[int]) -> np.ndarray:
         """Test rows for a lab's bench test, so clear that a wrong answer means a bad print."""
 
+    def pooled_score(self, answers: np.ndarray, targets: np.ndarray) -> float:
+        """Over all the answers [print, row] at once, so that equal counts give equal scores."""
+        return float(self.score(answers.ravel(), np.broadcast_to(targets, answers.shape).ravel()))
+
     def mean_score(self, outputs: np.ndarray, targets: np.ndarray) -> float:
         """Of outputs [row, output] or [print, row, output]."""
-        return float(self.score(self.decide(outputs), targets).mean())
+        return self.pooled_score(self.decide(outputs), targets)
 
     def images(self, outputs: np.ndarray, target: int) -> dict[str, np.ndarray]:
         """Pixels that show one row's result, by their caption."""

@@ -152,9 +152,10 @@ class Protocol(ABC):
 
     def validate(self, inputs: np.ndarray, targets: np.ndarray) -> dict[str, float]:
         """What designs are chosen by, counted as the report counts it."""
-        each_print = self.goal.score(self.printed_answers(inputs), targets)
+        answers = self.printed_answers(inputs)
+        each_print = self.goal.score(answers, targets)
         return {
-            "accuracy": float(each_print.mean()),
+            "accuracy": self.goal.pooled_score(answers, targets),
             "yield": float(np.mean(each_print >= (self.design.require.accuracy or 0))),
             "power_w": self.power(inputs),
         }

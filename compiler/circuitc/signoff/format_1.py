@@ -11,6 +11,7 @@ from circuitc.checks import Check, judged
 from circuitc.circuit.design import Design
 from circuitc.circuit.holdout import column_name
 from circuitc.circuit.vectors import TEST_ROWS, Vectors
+from circuitc.protocols.levels.diagnosis import FULL_EFFORT
 from circuitc.signoff import documents
 from circuitc.signoff.report import DESCRIBED
 from circuitc.stored import PAGE, REPORT, TESTBENCH
@@ -23,6 +24,8 @@ _STILL_MEASURED = DESCRIBED | {
     *("accuracy", "recall", "yield", "rows"),
 }
 """Its other keys, such as `effects`, were measured in another way."""
+_EFFORTS = (("rows", "effects"), ("rows", "faults"), ("yield", "instances"))
+"""It did not lower these for a large circuit."""
 
 
 class Documents(documents.Documents):
@@ -77,8 +80,8 @@ class Documents(documents.Documents):
     def agree(self, key: documents.Key, stored: float, measured: float) -> bool:
         if key == ("settling_s",):  # Its solver's times were up to a fifth too long.
             return math.isclose(stored, measured, rel_tol=0.25)
-        if key in (("rows", "effects"), ("rows", "faults")):  # Those figures are not compared.
-            return True
+        if key in _EFFORTS and len(self.design.circuit.parts) > FULL_EFFORT:
+            return stored >= measured
         return super().agree(key, stored, measured)
 
 

@@ -28,7 +28,7 @@ AGREEMENT = 1e-3
 """Volts within which two solutions of one circuit must agree."""
 MAX_ROWS = 5000
 """Beyond this, ngspice and Monte Carlo take an even sample of the test rows."""
-_POINTS, _PRINTS = 400_000, (200, 1000)
+_POINTS, _MOST_PRINTS, _LEAST_PRINTS = 400_000, 1000, 200
 """Monte Carlo draws as many prints as fill those points, within these bounds."""
 _VALIDATION_PRINTS = 100
 _SCORING_STREAM = 2**31
@@ -169,8 +169,8 @@ class SteadyLevels(Protocol):
                 ambiguous = sampled[self.ambiguous_rows(inputs)]
                 settling = self.settling_time(vectors.inputs)
             with step(progress, "Simulating prints"):
-                count = int(np.clip(_POINTS // len(sampled), *_PRINTS))
-                printed = self.monte_carlo(inputs, count)
+                count = min(_POINTS // len(sampled), _MOST_PRINTS)
+                printed = self.monte_carlo(inputs, diagnosis.scaled(design, count, _LEAST_PRINTS))
             with step(progress, "Trying effects and faults"):
                 some, fewer = diagnosis.samples(design, vectors)
                 effects = diagnosis.effects(self, some)

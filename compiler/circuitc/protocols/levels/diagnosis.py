@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 
 FIXTURES = ("meter_resistance", "source_resistance")
 """The conditions that the nominal circuit is measured under."""
-_EFFECT_ROWS, _FAULT_ROWS, _LEAST_ROWS, _PRINTS = 256, 128, 32, 50
-_FULL_EFFORT = 400
-"""Parts. In a larger circuit, fewer rows and fewer parts are tried, in proportion to its size."""
+_EFFECT_ROWS, _FAULT_ROWS, _LEAST_ROWS = 256, 128, 32
+_PRINTS, _LEAST_PRINTS = 50, 16
+FULL_EFFORT = 400
+"""Parts. In a larger circuit, fewer rows, prints and parts are tried, in proportion."""
 _LEAST_PARTS, _LISTED = 32, 10
 _SHORT_OHMS, _OPEN = 1.0, 1e-9
 _SWEPT = "swept_input_of_every_cell"
@@ -90,9 +91,14 @@ class Curve:
     vout: list[float]
 
 
+def scaled(design: Design, full: int, least: int) -> int:
+    """A count that shrinks in a large circuit, so that the time stays about the same."""
+    return max(least, min(full, full * FULL_EFFORT // len(design.circuit.parts)))
+
+
 def samples(design: Design, vectors: Vectors) -> tuple[Vectors, Vectors]:
     """The rows for effects, and the fewer for faults and sensitivity."""
-    some, fewer = (_scaled(design, rows, _LEAST_ROWS) for rows in (_EFFECT_ROWS, _FAULT_ROWS))
+    some, fewer = (scaled(design, rows, _LEAST_ROWS) for rows in (_EFFECT_ROWS, _FAULT_ROWS))
     return vectors.sample(some), vectors.sample(fewer)
 
 
@@ -110,10 +116,11 @@ def effects(protocol: "SteadyLevels", vectors: Vectors) -> list[Effect]:
         for name, keys in _EFFECTS.items()
         if any(sizes[key] and key not in fixtures for key in keys)
     }
+    count = scaled(design, _PRINTS, _LEAST_PRINTS)
 
     def accuracy(keys: Sequence[str]) -> float:
         conditions = Conditions(**{key: sizes[key] for key in keys} | fixtures)
-        volts = protocol.monte_carlo(vectors.inputs, _PRINTS, conditions=conditions)
+        volts = protocol.monte_carlo(vectors.inputs, count, conditions=conditions)
         return goal.mean_score(volts, vectors.labels)
 
     everything = [key for keys in present.values() for key in keys]
@@ -126,7 +133,7 @@ def faults(protocol: "SteadyLevels", vectors: Vectors) -> Faults:
     """Nominal accuracy with one part open or shorted at a time."""
     design, goal, circuit = protocol.design, protocol.goal, protocol.design.circuit
     cases = [(p, fault, at) for p, at in _positions(circuit) for fault in ("open", *p.shorts)]
-    cases = [cases[i] for i in evenly(len(cases), 2 * _scaled(design, _FULL_EFFORT, _LEAST_PARTS))]
+    cases = [cases[i] for i in evenly(len(cases), 2 * scaled(design, FULL_EFFORT, _LEAST_PARTS))]
     # Each short is a resistor that is always there, and conducts only in its own case.
     resistors, bridges, changes = len(circuit.all(Resistor)), list[Resistor](), list[Change]()
     for part, fault, at in cases:
@@ -151,7 +158,7 @@ def faults(protocol: "SteadyLevels", vectors: Vectors) -> Faults:
 def sensitivity(protocol: "SteadyLevels", vectors: Vectors) -> list[Sensitivity]:
     """The parts that move the right output's lead most when they alone are off by the tolerance."""
     design, cases = protocol.design, _positions(protocol.design.circuit)
-    cases = [cases[i] for i in evenly(len(cases), _scaled(design, _FULL_EFFORT, _LEAST_PARTS))]
+    cases = [cases[i] for i in evenly(len(cases), scaled(design, FULL_EFFORT, _LEAST_PARTS))]
     error = design.conditions.tolerance or design.kit.variation.tolerance
     changes = [(p.elements[0].coefficient, at, 1 + x) for p, at in cases for x in (-error, error)]
     volts = _one_at_a_time(protocol.bench, vectors, changes)
@@ -197,10 +204,6 @@ def cell_curves(design: Design) -> list[Curve]:
         Curve(cell.name, cell.role, sweep.round(4).tolist(), curve)
         for cell, curve in zip(cells, np.nan_to_num(curves).round(4).tolist(), strict=True)
     ]
-
-
-def _scaled(design: Design, full: int, least: int) -> int:
-    return max(least, min(full, full * _FULL_EFFORT // len(design.circuit.parts)))
 
 
 def _named(part: Device) -> tuple[str, str, str]:
