@@ -1,17 +1,33 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
 import circuitc
-from circuitc.frontend.pnn import pose
+from circuitc.data import Rows, load_dataset
+from circuitc.frontend.pnn import pose, synthesize
 from circuitc.frontend.pnn.costs import Area
 from circuitc.frontend.pnn.model import Model
+from circuitc.frontend.pnn.screening import folds_of
+from circuitc.kit import load_kit
+from circuitc.progress import silent
 from circuitc.sim.nodal import Effort
+from circuitc.spec.document import Document
+from circuitc.spec.task import parse_task
 from circuits import random_network
 from sets import loaded
 
 QUICK = {"type": "pnn", "hidden": [3], "steps": 150, "restarts": 2}
 IRIS = {"name": "iris", "data": {"source": "sklearn:iris"}, "network": QUICK}
+
+
+def auto_on(x, y):
+    settings = {"data": {"source": "rows"}, "network": {"type": "pnn"}}
+    task, kit = parse_task(Document(settings, Path("task"))), load_kit("egt")
+    return synthesize(task, kit, load_dataset(task, kit, {"source": (x, y)}), silent).printable()
 
 
 @pytest.mark.parametrize("cell", ["inverter", "ptanh", "divider"])
@@ -50,7 +66,7 @@ def test_gradients_match_finite_differences(cell):
 
 def test_the_area_gradient_matches_finite_differences(kit):
     shape, values = random_network(kit, 0, hidden=(3, 2))
-    area, present = Area(shape), np.isfinite(values)[None]
+    area, present = Area(shape, 0.03), np.isfinite(values)[None]
     area._slopes[:] = 0  # training leaves out that a larger value is a larger part
     logs = np.log(np.where(present, values, 1))
     step = 1e-4 * np.sign(gradient := area(logs, present)[1])
@@ -66,9 +82,10 @@ def test_the_circuit_is_accurate_at_every_stage(iris_build):
     assert accuracy["mean"] >= 0.85 and iris_build.report["area_mm2"] < 200
 
 
-def test_test_rows_steer_nothing(tmp_path):
+@pytest.mark.parametrize("hidden", [[3], "auto"])
+def test_test_rows_steer_nothing(tmp_path, hidden):
     x, y = load_iris(return_X_y=True)
-    task = {"network": QUICK | {"steps": 20}}
+    task = {"network": QUICK | {"steps": 20, "hidden": hidden}}
     first, second = (
         circuitc.compile(task, tmp_path / str(i), data=(x[::2], y[::2]), test=test).design
         for i, test in enumerate([(x[1::2], y[1::2]), (9 * x[1::4], y[::-4])])
@@ -103,6 +120,30 @@ def test_auto_adds_a_hidden_layer_where_the_task_needs_one(tmp_path):
     task = {"network": {"type": "pnn", "steps": 300, "restarts": 4}, "conditions": "paper"}
     build = circuitc.compile(task, tmp_path, data=(x, (x.prod(axis=1) > 0).astype(int)))
     assert build.report["training"]["hidden"] and build.report["accuracy"]["mean"] > 0.85
+
+
+def test_auto_keeps_a_plain_crossbar_where_that_is_enough():
+    x = np.random.default_rng(0).uniform(-1, 1, (200, 2))
+    x = x[abs(x[:, 0]) > 0.3]
+    assert auto_on(x, x[:, 0] > 0).training["hidden"] == []
+
+
+def test_auto_does_not_report_what_it_memorised_as_validation():
+    rng = np.random.default_rng(0)
+    design = auto_on(rng.normal(size=(100, 12)), rng.integers(2, size=100))
+    assert design.training["validation"]["accuracy"] < 0.68
+
+
+@given(st.integers(0, 999), st.integers(2, 6))
+def test_folds_keep_groups_together_and_spread_each_class(seed, count):
+    rng = np.random.default_rng(seed)
+    groups = rng.permutation(np.arange(60).repeat(rng.integers(1, 4, 60)))
+    labels = rng.integers(3, size=60)[groups]
+    folds = folds_of(Rows(labels[:, None], labels, groups), count, rng)
+    assert len(set(zip(groups, folds, strict=True))) == 60
+    for label in range(3):
+        own = dict(zip(groups[labels == label], folds[labels == label], strict=True))
+        assert np.ptp(np.bincount(list(own.values()), minlength=count)) <= 1
 
 
 def test_balance_finds_a_rare_class_and_volts_stay_as_they_are(tmp_path):

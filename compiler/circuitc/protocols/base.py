@@ -150,12 +150,17 @@ class Protocol(ABC):
         """By how much another machine's rounding may move a score on so many rows."""
         return 0.002
 
-    def validate(self, inputs: np.ndarray, targets: np.ndarray) -> dict[str, float]:
-        """What designs are chosen by, counted as the report counts it."""
+    def validate(
+        self, inputs: np.ndarray, targets: np.ndarray, optimism: float = 0.0
+    ) -> dict[str, float]:
+        """What designs are chosen by, counted as the report counts it.
+
+        `optimism` is what the score gains because these rows were trained on.
+        """
         answers = self.printed_answers(inputs)
-        each_print = self.goal.score(answers, targets)
+        each_print = self.goal.score(answers, targets) - optimism
         return {
-            "accuracy": self.goal.pooled_score(answers, targets),
+            "accuracy": self.goal.pooled_score(answers, targets) - optimism,
             "yield": float(np.mean(each_print >= (self.design.require.accuracy or 0))),
             "power_w": self.power(inputs),
         }

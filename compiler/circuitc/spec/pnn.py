@@ -35,7 +35,7 @@ class Pnn(Settings):
     hidden: Annotated[Annotated[Literal["auto"], AnyCase] | Widths, WrapValidator(_one_message)] = (
         "auto"
     )
-    """Neurons in each hidden layer; [] for none, or `auto` to choose on validation rows."""
+    """Neurons in each hidden layer; [] for none, or `auto` to choose by cross-validation."""
     activation: Annotated[str, AnyCase] | None = None
     """The kit's cell that follows each hidden crossbar column."""
     negation: Annotated[str, AnyCase] | None = None

@@ -8,6 +8,7 @@ from circuitc.frontend.pnn.candidate import Candidate
 from circuitc.frontend.pnn.problem import Problem
 from circuitc.frontend.pnn.recipe import Recipe
 from circuitc.frontend.pnn.search import best_finalist, require_feasible, smallest_hidden
+from circuitc.frontend.pnn.sizing import first_sizing
 from circuitc.frontend.pnn.topology import NamedCell
 from circuitc.kit import Kit
 from circuitc.middle import Trained
@@ -53,8 +54,21 @@ def pose(task: Task, kit: Kit, dataset: Dataset) -> Problem:
         return NamedCell(name, whole.as_negation(set(kit.rails)) if job == "negation" else whole)
 
     effort = network.model_dump(include={"steps", "restarts"}, exclude_none=True)
-    cells, recipe = (cell("activation"), cell("negation")), replace(Recipe(), **effort)
-    return Problem(task, network, kit, dataset, resolve(task, kit), *cells, recipe)
+    activation, negation, recipe = cell("activation"), cell("negation"), replace(Recipe(), **effort)
+    swing = min(pad.min for pad in dataset.inputs), max(pad.max for pad in dataset.inputs)
+    sizings = (
+        first_sizing(kit, negation.cell, swing, trip=0.5, slope=1),
+        first_sizing(kit, activation.cell, swing, recipe.first_trip, recipe.first_slope),
+    )
+    if not sizings[0].inverts:
+        remedy = "choose another, or name its `inverted` net in the kit"
+        raise task.error(
+            "network.negation", f'the cell "{negation.name}" does not invert; {remedy}'
+        )
+    conditions = resolve(task, kit)
+    return Problem(
+        task, network, kit, dataset, conditions, swing, activation, negation, sizings, recipe
+    )
 
 
 def _recorded(final: Candidate, trained: Candidate, notes: dict) -> Trained:

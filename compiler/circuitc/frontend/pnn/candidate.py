@@ -89,7 +89,7 @@ class Candidate:
         design, rows = self.design, self.problem.dataset.validation
         volts = self.volts(design, rows, _ROWS_FOR_COSTS)
         labels = rows.labels[evenly(len(rows.labels), _ROWS_FOR_COSTS)]
-        return self.protocol.validate(volts, labels)
+        return self.protocol.validate(volts, labels, self.problem.optimism)
 
     @cached_property
     def shortfall(self) -> float:

@@ -8,9 +8,6 @@ from circuitc.sim.bench import Bench
 from circuitc.sim.elements import sum_into
 from circuitc.sim.nodal.plan import Branches
 
-_HALF_PRESENT = 0.03
-"""A part whose weights come to this share of their columns counts as half printed."""
-
 
 def _pairs(sources: list[np.ndarray], targets: list[np.ndarray]) -> np.ndarray:
     both = [np.broadcast_arrays(*pair) for pair in zip(sources, targets, strict=True)]
@@ -20,19 +17,17 @@ def _pairs(sources: list[np.ndarray], targets: list[np.ndarray]) -> np.ndarray:
 class Area:
     """Each part counts by how much the weights that need it carry, so that weak ones fade out."""
 
-    def __init__(self, topology: Topology) -> None:
-        kit, template = topology.kit, topology.template
+    def __init__(self, topology: Topology, half_present: float) -> None:
+        kit, template, self._half = topology.kit, topology.template, half_present
         count, inputs = len(topology.limits), len(topology.layers[0].positive)
         # Entries past the values stand for the input pads.
-        signals = pads = np.arange(count, count + inputs)[:, None]
+        signals = np.arange(count, count + inputs)[:, None]
         weights, needs = [], []
         for layer in topology.layers:
             weights += [layer.columns, layer.negative[:, None]]
             needs += [layer.columns, layer.negations[..., None]]
-            for crossbar in (layer.positive[:, None], layer.negative[:, None]):
-                own, bypassing = np.split(crossbar, [len(signals)])
-                weights += [own, bypassing]
-                needs += [signals[..., None], pads[: len(bypassing), :, None]]
+            weights += [layer.positive[:, None], layer.negative[:, None]]
+            needs += [signals[..., None]] * 2
             signals = layer.activations
         self._weights, self._needs = _pairs(weights, needs)
         columns = [layer.columns for layer in topology.layers]
@@ -65,12 +60,12 @@ class Area:
         areas = np.tile(self._areas, (len(logs), 1))
         areas[:, :count] += self._slopes * (np.minimum(values, self._most) / self._least - 1)
 
-        use_gradient = areas * _HALF_PRESENT / (use + _HALF_PRESENT) ** 2
+        use_gradient = areas * self._half / (use + self._half) ** 2
         pulls = sum_into(count, self._weights, use_gradient[:, self._needs]) * shares
         gradient = np.zeros_like(logs)
         together = sum_into(count, heads, pulls[:, members])[:, heads]
         gradient[:, members] = shares[:, members] * together - pulls[:, members]
-        return self._fixed + (areas * use / (use + _HALF_PRESENT)).sum(axis=1), gradient
+        return self._fixed + (areas * use / (use + self._half)).sum(axis=1), gradient
 
 
 class Settling:

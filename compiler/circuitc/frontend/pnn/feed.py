@@ -26,6 +26,11 @@ class Batch(NamedTuple):
     weights: np.ndarray | float
     """Of each lane in the loss; they may differ from network to network."""
 
+    def counting(self, counted: np.ndarray) -> "Batch":
+        """With a loss over only the rows [network, pick] that count for each network."""
+        weights = counted / np.maximum(counted.sum(axis=1, keepdims=True), 1)
+        return self._replace(weights=weights.astype(np.float32).reshape(len(counted), -1, 1, LANES))
+
 
 class Feed:
     def __init__(self, problem: Problem, bench: Bench, rng: np.random.Generator) -> None:

@@ -61,7 +61,8 @@ class Model:
         self.bench = Bench(topology.template.circuit, problem.kit, problem.conditions)
         self.feed = Feed(problem, self.bench, rng)
         self.parameters = Parameters(problem, topology)
-        self._area, self._settling = Area(topology), Settling(topology, self.bench)
+        self._area = Area(topology, problem.recipe.half_present)
+        self._settling = Settling(topology, self.bench)
         hidden = [net for layer in topology.layers if layer.activations.size for net in layer.nets]
         self._columns = self.bench.plan.rows(hidden)
         self._wires = np.log(_WIRE * topology.limits[:, 0])
@@ -139,6 +140,13 @@ class Model:
             gradient[:, :, 0, self._columns] = 2 * weight * drift / batch.truth[:, 0].size
         watts = (found.watts * found.solved).mean(axis=(1, 2, 3))
         return Trial(loss, np.maximum(watts, 1e-9), equations, found, gradient, clipped == wanted)
+
+    def accuracy(self, trial: Trial, batch: Batch) -> np.ndarray:
+        """Each network's, with the margin as a handicap on the right output."""
+        volts = trial.solution.volts[:, :, 0, self.bench.outputs]
+        winners = (volts - self.problem.network.margin * batch.truth).argmax(axis=2, keepdims=True)
+        right = winners == batch.truth.argmax(axis=1, keepdims=True)
+        return (right * batch.weights).sum(axis=(1, 2, 3))
 
     def backward(
         self, networks: Networks, batch: Batch, trial: Trial, power_prices: np.ndarray

@@ -4,15 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 _DEARER = 4
+_WEIGHTS_AT_ONCE = 4000
+_AUTO_AREA = 0.6
+"""Of the price of area, where cross-validation has chosen the network's size already."""
 
 
 @dataclass(frozen=True)
 class Recipe:
     steps: int = 600
     restarts: int = 8
-    bypass: bool = False
     batch: int = 128
     """Rows in each step; each meets its own printed instance."""
+
+    head_start: float = 0.3
+    """How far the schedules below have run already, for networks that were trained before."""
 
     weight_rate: float = 0.05
     cell_rate: float = 0.02
@@ -28,7 +33,7 @@ class Recipe:
     overshoot: float = 1.1
     """Variation in training over that of a print."""
 
-    jitter: float = 2.0
+    jitter: float = 1.2
     """Noise on each feature, in standard errors of its mean, so that few rows are not memorised."""
     warm_up: float = 0.15
     """The share of the steps in which hidden columns are held at their trip points."""
@@ -45,6 +50,8 @@ class Recipe:
     area_price: float = 0.02
     settling_price: float = 0.001
     """The loss that a factor of e in each cost is worth, where no limit asks for more."""
+    half_present: float = 0.03
+    """A part whose weights come to this share of their columns counts for half its area."""
 
     first_gain: float = 0.25
     """Swings of the supply for one standard deviation of a feature, at the start."""
@@ -54,6 +61,20 @@ class Recipe:
     least_scale: float = 0.6
     """Of a column in the conductance range, in log scale; lower leaves small weights no room."""
 
+    def for_size(self, weights: int) -> "Recipe":
+        """A large network gains little from restarts, since it has many ways to a good answer."""
+        return replace(self, restarts=max(1, min(self.restarts, _WEIGHTS_AT_ONCE // weights)))
+
+    def for_screening(self) -> "Recipe":
+        """A brief training of a network for each fold of a cross-validation."""
+        steps, folds = max(2 * self.steps // 3, 1), max(self.restarts // 2, 2)
+        return replace(self, steps=steps, restarts=folds, area_price=_AUTO_AREA * self.area_price)
+
+    def for_refit(self) -> "Recipe":
+        """A long training, onward from the best of those networks."""
+        price = _AUTO_AREA * self.area_price
+        return replace(self, steps=3 * self.steps, culls=(0.05, 0.15), area_price=price)
+
     def for_limits(self, missed: Iterable[bool]) -> "Recipe":
         """Another try for a design that passes its limit on power, area or settling time."""
         power, area, settling = (_DEARER if is_missed else 1 for is_missed in missed)
@@ -61,6 +82,7 @@ class Recipe:
             self,
             power_price=power * self.power_price,
             area_price=area * self.area_price,
+            half_present=0.1 if area > 1 else self.half_present,  # strong weights feel it too
             settling_price=settling * self.settling_price,
         )
 

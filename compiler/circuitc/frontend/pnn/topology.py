@@ -105,12 +105,8 @@ def topology(
     activation: NamedCell,
     negation: NamedCell,
     activate_outputs: bool = False,
-    bypass: bool = False,
 ) -> Topology:
-    """Crossbars from the input ports, through the hidden layers, to the output ports.
-
-    With a `bypass`, the inputs feed the last crossbar too, after its other signals.
-    """
+    """Crossbars from the input ports, through the hidden layers, to the output ports."""
     assert kit.crossbar
     builder, crossbar = Builder(kit), kit.crossbar
     weight = Freedom({"ohms": crossbar.resistance}, optional=True)
@@ -138,11 +134,6 @@ def topology(
         inverted = [f"n{depth}_{i + 1}" for i in range(len(signals))]
         nets = [f"z{depth}_{i + 1}" for i in range(len(results))] if activated else results
         negations = cells(negation, "negation", signals, inverted)
-        if depth == 1:
-            first_inverted, first_negations = inverted, negations
-        elif bypass and depth > len(hidden):
-            signals, inverted = [*signals, *inputs], inverted + first_inverted
-            negations += first_negations
         feeds = [(net, "weight") for net in signals] + [(n, "negative weight") for n in inverted]
         feeds += [(crossbar.high, "bias"), (crossbar.low, "bias")]
         grid = [column(net, feeds) for net in nets]

@@ -135,9 +135,12 @@ class LockedPhases(Protocol):
     def power(self, inputs: np.ndarray) -> float:
         return self.bench.power(inputs[evenly(len(inputs), LANES)])
 
-    def validate(self, inputs: np.ndarray, targets: np.ndarray) -> dict[str, float]:
+    def validate(
+        self, inputs: np.ndarray, targets: np.ndarray, optimism: float = 0.0
+    ) -> dict[str, float]:
         """Each answer comes from a print of its own, which says nothing of yield."""
-        return {key: x for key, x in super().validate(inputs, targets).items() if key != "yield"}
+        figures = super().validate(inputs, targets, optimism)
+        return {key: x for key, x in figures.items() if key != "yield"}
 
     def testbench(self, vectors: Vectors) -> str:
         return deck.testbench(self.bench, vectors)

@@ -120,7 +120,7 @@ def solve_jobs(
             clear(linear[: len(matrix)])
             for kind in range(2 if rate else 1):
                 branches, weight = (capacitances, rate) if kind else (conductances, 1.0)
-                stamp_branches(branches, weight, values, sparsity.pivots, linear)
+                stamp_branches(branches, weight, values, unknowns, linear)
 
             for _ in range(iterations):
                 bias_channels(channels, values, volts, points)
@@ -216,7 +216,7 @@ def adjoint_jobs(
             clear(matrix)
             for kind in range(2 if rate else 1):
                 branches, weight = (capacitances, rate) if kind else (conductances, 1.0)
-                stamp_branches(branches, weight, values, sparsity.pivots, matrix)
+                stamp_branches(branches, weight, values, unknowns, matrix)
                 add_flows(branches, weight, values, change if kind else volts, flows)
             stamp_channels(rows, values, points, flows, matrix)
             factor(sparsity, matrix)

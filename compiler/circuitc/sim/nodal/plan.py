@@ -33,15 +33,17 @@ class Channels(NamedTuple):
 class Sparsity(NamedTuple):
     """The Jacobian's entries, pivot after pivot: its own, those below it, and those beside it.
 
-    One more entry takes whatever touches a source.
+    In memory a node's diagonal has the node's number. The lower triangle follows row by row, and
+    the upper column by column, so that elimination reads both in order. One more place takes
+    whatever touches a source.
     """
 
     pivots: np.ndarray
     """Where those three runs start, and where the last ends."""
     entries: np.ndarray
-    """The entry's other node, and where its products end."""
+    """The entry's other node, its place in memory, and where its products end."""
     products: np.ndarray
-    """The pairs of earlier entries whose products elimination takes from each entry."""
+    """The places of the earlier entries whose products elimination takes from each entry."""
 
 
 @dataclass(frozen=True)
@@ -120,13 +122,18 @@ class _Pattern:
         others = (nodes[net] for pivot, below, beside in pivots for net in (pivot, *below, *beside))
         self.others = np.fromiter(others, int)
         own = np.repeat(np.arange(len(pivots)), self.counts.sum(axis=1))
-        is_below = np.repeat(np.tile([False, True, False], len(pivots)), self.counts.ravel())
-        keys = np.where(is_below, self.others * self.size + own, own * self.size + self.others)
+        runs = np.repeat(np.tile([0, 1, 2], len(pivots)), self.counts.ravel())
+        keys = np.where(runs == 1, self.others * self.size + own, own * self.size + self.others)
+        self.places = np.append(np.lexsort((own, self.others, runs)).argsort(), len(own))
         keys = np.append(keys, self.size**2)
         self.order = keys.argsort()
         self.keys = keys[self.order]
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The places in memory."""
+        return self.places[self._entries(rows, columns)]
+
+    def _entries(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         keys = rows * self.size + columns
         found = np.searchsorted(self.keys, keys)
         return np.where(self.keys[found] == keys, self.order[found], len(self.others))
@@ -137,13 +144,13 @@ class _Pattern:
         pivot = np.repeat(np.arange(len(ends)), below * beside)
         within = np.arange(len(pivot)) - ((below * beside).cumsum() - below * beside)[pivot]
         lower, upper = np.divmod(within, beside[pivot]) + ends[pivot, :2].T
-        targets = self.at(self.others[lower], self.others[upper])
+        targets = self._entries(self.others[lower], self.others[upper])
         order = targets.argsort(kind="stable")
         product_ends = np.bincount(targets, minlength=len(self.others)).cumsum()
         return Sparsity(
             _table(ends[:, 0] - 1, *ends.T),
-            _table(self.others, product_ends),
-            _table(lower[order], upper[order]),
+            _table(self.others, self.places[:-1], product_ends),
+            _table(self.places[lower[order]], self.places[upper[order]]),
         )
 
 
