@@ -1,12 +1,15 @@
-"""The speed of a pNN compile, beside the published protocol and ngspice in the same run.
+"""The speed of a pNN compile, beside an earlier commit and the peers, all in one run.
 
-    python benchmarks/speed.py [DATA]
+    python benchmarks/speed.py [DATA] [--against COMMIT]
 
-With DATA, it also compiles the 13 sets. Run it on an idle machine.
+With DATA, it also compiles the 13 sets. It needs the `peers` extra. Run it on an idle machine.
 """
 
 import argparse
+import io
 import statistics
+import subprocess
+import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -17,12 +20,41 @@ import yaml
 from sets import folders, task_for
 from timing import circuitc_command, print_header, print_row
 
-IRIS = Path(__file__).parent.parent / "examples/iris.yaml"
+ROOT = Path(__file__).parent.parent
+IRIS = ROOT / "examples/iris.yaml"
+RELEASE = "9c1fbcf"
 
 
-def median(*arguments, status=0):
-    runs = (circuitc_command(*arguments, statuses=(status,)) for _ in range(3))
-    return statistics.median(run.seconds for run in runs)
+def unpacked(commit, folder):
+    """A folder from which that commit's package can be imported."""
+    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    for data in ("templates", "pdk"):
+        (folder / data).rename(folder / "compiler/circuitc" / data)
+    return folder / "compiler"
+
+
+class Versions:
+    """Runs each command with today's code and with the earlier, in turn."""
+
+    def __init__(self, scratch, commit):
+        self.paths = {scratch / "now": "", scratch / "then": str(unpacked(commit, scratch / "old"))}
+        for folder in self.paths:
+            folder.mkdir()
+
+    def seconds(self, *arguments, times=3, status=0, cached=True):
+        def once(folder, path):
+            with tempfile.TemporaryDirectory() as empty:
+                cache = {} if cached else {"NUMBA_CACHE_DIR": empty}
+                options = {"folder": folder, "statuses": (status,), "PYTHONPATH": path, **cache}
+                return circuitc_command(*arguments, **options).seconds
+
+        runs = [[once(*version) for version in self.paths.items()] for _ in range(times)]
+        return np.array([statistics.median(column) for column in zip(*runs, strict=True)])
+
+
+def compared(title, now, then, unit="s", against=""):
+    print_row(title, f"{now:.3g} {unit}", f"{against}{then:.3g} {unit}", f"{then / now:.1f}x")
 
 
 def microseconds_per_point(build):
@@ -58,32 +90,44 @@ def microseconds_per_point(build):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, nargs="?")
-    data = parser.parse_args().data
-    print_header("Measure", "Result")
-    with tempfile.TemporaryDirectory() as scratch:
-        build, task = Path(scratch, "iris"), Path(scratch, "task.yaml")
-        circuitc_command("compile", IRIS, "-o", build)  # caches the kernels
+    parser.add_argument("--against", default=RELEASE, help="release 0.1.0 by default")
+    options = parser.parse_args()
+    print_header("Measure", "Now", f"Beside {options.against}, or a peer", "Ratio")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        both, task, build = (
+            Versions(scratch, options.against),
+            scratch / "task.yaml",
+            scratch / "now/iris",
+        )
+        both.seconds("compile", IRIS, "-o", "iris", times=1)  # caches the kernels
         task.write_text("data: {sorce: a.csv}")
-        print_row("`--help`", f"{median('--help'):.2f} s")
-        print_row("A task error", f"{median('compile', task, status=2):.2f} s")
-        print_row("`check` on iris", f"{median('check', build):.1f} s")
-        if data:
-            runs = []
-            for folder in folders(data):
+        compared("`--help`", *both.seconds("--help"))
+        compared("A task error", *both.seconds("compile", task, status=2))
+        compared("`check` on iris", *both.seconds("check", "iris"))
+        compared("The first on a machine", *both.seconds("check", "iris", cached=False))
+        iris = both.seconds("compile", IRIS, "-o", "iris", "--retrain", times=5)
+        compared("`compile` of iris, with sign-off", *iris)
+        if options.data:
+            total = np.zeros(2)
+            for folder in folders(options.data):
                 task.write_text(yaml.safe_dump(task_for(folder)))
-                runs.append(circuitc_command("compile", task, "-o", Path(scratch, folder.name))[:2])
-            seconds, megabytes = np.array(runs).T
-            print_row("The 13 sets, n-3-c", f"{seconds.sum():.0f} s, {megabytes.max():.0f} MB")
-        whole = median("compile", IRIS, "-o", build, "--retrain")
-        print_row("`compile` of iris, with sign-off", f"{whole:.1f} s")
-        ours, theirs = microseconds_per_point(build)
-        ratio = f"{ours:.2f} µs; ngspice {theirs:.0f} µs: {theirs / ours:.0f}x"
-        print_row("Monte Carlo, a point", ratio)
+                total += both.seconds("compile", task, "-o", folder.name, times=1)
+            compared("The 13 sets, n-3-c", *total)
+        wide = yaml.safe_load(IRIS.read_text()) | {"network": {"type": "pnn", "hidden": [64, 64]}}
+        task.write_text(yaml.safe_dump(wide))
+        run = circuitc_command("compile", task, "-o", scratch / "wide")
+        print_row("Iris with `hidden: [64, 64]`", f"{run.seconds:.0f} s", "", "")
 
-    from paper_protocol import least_seconds
+        import paper_protocol
+        import voltax_peer
 
-    published = least_seconds()
-    print_row("The published protocol, at least", f"{published:.0f} s: {published / whole:.1f}x")
+        published = paper_protocol.least_seconds()
+        compared(
+            "Iris, against training alone", iris[0], published, "s", "The published protocol, "
+        )
+        compared("Monte Carlo, a point", *microseconds_per_point(build), "µs", "ngspice, ")
+        compared("A point with its gradient", *voltax_peer.microseconds(build), "µs", "voltax, ")
 
 
 if __name__ == "__main__":

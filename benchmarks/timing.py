@@ -15,11 +15,13 @@ class Run(NamedTuple):
     output: str
 
 
-def python(*arguments, folder=None, statuses=(0,)):
+def python(*arguments, folder=None, statuses=(0,), **variables):
+    """With its bytecode cached, as after an install. `variables` join its environment."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables
     command = [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         _, ending, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         log.seek(0)

@@ -82,7 +82,7 @@ class Recipe:
             self,
             power_price=power * self.power_price,
             area_price=area * self.area_price,
-            half_present=0.1 if area > 1 else self.half_present,  # strong weights feel it too
+            half_present=area**0.75 * self.half_present,  # so that strong weights feel it too
             settling_price=settling * self.settling_price,
         )
 

@@ -51,10 +51,10 @@ def require_feasible(problem: Problem) -> None:
 def best_finalist(problem: Problem, progress: Progress) -> Finalist:
     if problem.network.hidden == "auto":
         return _best_of_any_width(replace(problem, dataset=pooled(problem.dataset)), progress)
+    hidden = smallest_hidden(problem)
     if not problem.network.restarts:
-        weights = _weights(problem, problem.network.hidden)
-        problem = replace(problem, recipe=problem.recipe.for_size(weights))
-    first = _best_of(problem, problem.topology(problem.network.hidden), progress)
+        problem = replace(problem, recipe=problem.recipe.for_size(_weights(problem, hidden)))
+    first = _best_of(problem, problem.topology(hidden), progress)
     return _meeting_requirements(problem, first, progress)
 
 
