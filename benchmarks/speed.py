@@ -28,7 +28,8 @@ RELEASE = "9c1fbcf"
 def unpacked(commit, folder):
     """A folder from which that commit's package can be imported."""
     archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
     for data in ("templates", "pdk"):
         (folder / data).rename(folder / "compiler/circuitc" / data)
     return folder / "compiler"

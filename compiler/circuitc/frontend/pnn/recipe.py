@@ -62,8 +62,12 @@ class Recipe:
     """Of a column in the conductance range, in log scale; lower leaves small weights no room."""
 
     def for_size(self, weights: int) -> "Recipe":
-        """A large network gains little from restarts, since it has many ways to a good answer."""
-        return replace(self, restarts=max(1, min(self.restarts, _WEIGHTS_AT_ONCE // weights)))
+        """A large network has many ways to a good answer, and its parts' errors average out.
+
+        So it gains little from restarts, or from many prints in each step.
+        """
+        restarts = max(1, min(self.restarts, _WEIGHTS_AT_ONCE // weights))
+        return replace(self, restarts=restarts, batch=self.batch // (2 if restarts == 1 else 1))
 
     def for_screening(self) -> "Recipe":
         """A brief training of a network for each fold of a cross-validation."""

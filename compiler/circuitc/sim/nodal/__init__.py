@@ -115,7 +115,7 @@ class Equations:
 
     def _work(self) -> Work:
         plan, nodes, values = self.plan, len(self.plan.nodes), self.scale.shape[1]
-        entries = len(plan.sparsity.entries) + 1
+        entries = len(plan.sparsity.columns) + 1
         sizes = (values, max(entries, values), entries, 3 * len(plan.channels.rows), 7 * nodes)
         free, arrays = empty(sum(sizes), dtype=self.factors.dtype), []
         for size in sizes:

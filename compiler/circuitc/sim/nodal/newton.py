@@ -22,7 +22,7 @@ from circuitc.compute.lanes import (
 )
 from circuitc.sim.nodal.plan import Branches, Channels, Sparsity
 from circuitc.sim.nodal.schedule import Schedule
-from circuitc.sim.nodal.sparse import factor, substitute
+from circuitc.sim.nodal.sparse import factor, substitute, substitute_transposed
 from circuitc.sim.nodal.stamps import (
     add_flows,
     bias_channels,
@@ -95,7 +95,7 @@ def solve_jobs(
     volts, history, older = by_node[0], by_node[1], by_node[2]
     change, taken, reach = by_node[3], by_node[4], by_node[5]
     tolerance, iterations, stragglers, longest = effort
-    nodes, unknowns, signals = len(flows), len(sparsity.pivots), inputs.shape[3]
+    nodes, unknowns, signals = len(flows), len(sparsity.diagonal), inputs.shape[3]
     for job in range(jobs[0], jobs[1]):
         circuit, block = divmod(job, readings.shape[1])
         _set_values(scale, factors, circuit, block, values)
@@ -120,7 +120,7 @@ def solve_jobs(
             clear(linear[: len(matrix)])
             for kind in range(2 if rate else 1):
                 branches, weight = (capacitances, rate) if kind else (conductances, 1.0)
-                stamp_branches(branches, weight, values, unknowns, linear)
+                stamp_branches(branches, weight, values, sparsity.diagonal, linear)
 
             for _ in range(iterations):
                 bias_channels(channels, values, volts, points)
@@ -133,8 +133,8 @@ def solve_jobs(
                 for entry in range(len(matrix)):
                     store(matrix, entry, load(linear, entry))
                 stamp_channels(channels.rows, values, points, flows, matrix)
-                factor(sparsity, matrix)
-                substitute(sparsity, matrix, flows, 0)
+                factor(sparsity, matrix, change)
+                substitute(sparsity, matrix, flows)
                 error = zero
                 for node in range(unknowns):
                     step = load(flows, node)
@@ -190,7 +190,7 @@ def adjoint_jobs(
     values, value_gradient, matrix, points, flows, by_node = work
     volts, change, weights, pulled = by_node[0], by_node[1], by_node[2], by_node[3]
     owed, owed_later = by_node[4], by_node[5]
-    nodes, unknowns, rows = len(flows), len(sparsity.pivots), channels.rows
+    nodes, unknowns, rows = len(flows), len(sparsity.diagonal), channels.rows
     stages, stride = states.shape[2], states.shape[3]
     for job in range(jobs[0], jobs[1]):
         circuit, block = divmod(job, states.shape[1])
@@ -216,10 +216,10 @@ def adjoint_jobs(
             clear(matrix)
             for kind in range(2 if rate else 1):
                 branches, weight = (capacitances, rate) if kind else (conductances, 1.0)
-                stamp_branches(branches, weight, values, unknowns, matrix)
+                stamp_branches(branches, weight, values, sparsity.diagonal, matrix)
                 add_flows(branches, weight, values, change if kind else volts, flows)
             stamp_channels(rows, values, points, flows, matrix)
-            factor(sparsity, matrix)
+            factor(sparsity, matrix, pulled)
 
             # The first pass finds the unknown nodes' weights; the second, the sources' gradient.
             for is_second in range(2):
@@ -232,7 +232,7 @@ def adjoint_jobs(
                 if not is_second:
                     for node in range(unknowns):
                         store(weights, node, 0 - load(pulled, node))
-                    substitute(sparsity, matrix, weights, 1)
+                    substitute_transposed(sparsity, matrix, weights)
             for node in range(unknowns, nodes):
                 store(gradient, row + node, load(pulled, node) + watts_gradient * load(flows, node))
 

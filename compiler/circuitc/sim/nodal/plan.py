@@ -31,19 +31,11 @@ class Channels(NamedTuple):
 
 
 class Sparsity(NamedTuple):
-    """The Jacobian's entries, pivot after pivot: its own, those below it, and those beside it.
+    """The factored Jacobian in compressed rows. One more entry takes whatever touches a source."""
 
-    In memory a node's diagonal has the node's number. The lower triangle follows row by row, and
-    the upper column by column, so that elimination reads both in order. One more place takes
-    whatever touches a source.
-    """
-
-    pivots: np.ndarray
-    """Where those three runs start, and where the last ends."""
-    entries: np.ndarray
-    """The entry's other node, its place in memory, and where its products end."""
-    products: np.ndarray
-    """The places of the earlier entries whose products elimination takes from each entry."""
+    starts: np.ndarray
+    diagonal: np.ndarray
+    columns: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -56,13 +48,8 @@ class Plan:
     channels: Channels
     sparsity: Sparsity
     inputs: slice
-
-    @property
-    def operations(self) -> int:
-        """About how many a Newton iteration takes."""
-        _, entries, products = self.sparsity
-        elements = len(self.conductances.rows) + 50 * len(self.channels.rows)
-        return elements + 3 * len(entries) + len(products)
+    operations: int
+    """About how many a Newton iteration takes."""
 
     def rows(self, nets: Iterable[str]) -> np.ndarray:
         return np.array([self.nodes[net] for net in nets], np.intp)
@@ -104,8 +91,11 @@ def plan(elements: Elements, kit: Kit, inputs: Sequence[str]) -> Plan:
         rows.append(_table(*pins, *(elements.slots[name] for name in names[:3]), laws, *entries))
         constants += [kind.constants(kit)] * len(wiring)
     channels = Channels(np.vstack(rows), np.array(constants, np.float32).reshape(-1, 5))
-    tables = branches(Conductance), branches(Capacitance), channels, pattern.sparsity()
-    return Plan(nodes, *tables, slice(len(pivots), len(pivots) + len(inputs)))
+    conductances, given = branches(Conductance), slice(len(pivots), len(pivots) + len(inputs))
+    operations = len(conductances.rows) + 50 * len(constants)
+    operations += sum((len(below) + 2) * (len(beside) + 2) for _, below, beside in pivots)
+    tables = conductances, branches(Capacitance), channels, pattern.sparsity(len(pivots))
+    return Plan(nodes, *tables, given, operations)
 
 
 def _table(*columns: np.ndarray) -> np.ndarray:
@@ -117,41 +107,22 @@ class _Pattern:
     """Where the factored Jacobian has entries."""
 
     def __init__(self, pivots: list[Pivot], nodes: dict[str, int]) -> None:
-        self.size = len(nodes)
-        self.counts = np.array([(1, len(a), len(b)) for _, a, b in pivots], int).reshape(-1, 3)
-        others = (nodes[net] for pivot, below, beside in pivots for net in (pivot, *below, *beside))
-        self.others = np.fromiter(others, int)
-        own = np.repeat(np.arange(len(pivots)), self.counts.sum(axis=1))
-        runs = np.repeat(np.tile([0, 1, 2], len(pivots)), self.counts.ravel())
-        keys = np.where(runs == 1, self.others * self.size + own, own * self.size + self.others)
-        self.places = np.append(np.lexsort((own, self.others, runs)).argsort(), len(own))
-        keys = np.append(keys, self.size**2)
-        self.order = keys.argsort()
-        self.keys = keys[self.order]
+        self.size = size = len(nodes)
+        keys = [size**2]
+        for own, (_, below, beside) in enumerate(pivots):
+            keys += [nodes[row] * size + own for row in below]
+            keys += [own * size + own, *(own * size + nodes[column] for column in beside)]
+        self.keys = np.sort(keys)
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The places in memory."""
-        return self.places[self._entries(rows, columns)]
-
-    def _entries(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         keys = rows * self.size + columns
         found = np.searchsorted(self.keys, keys)
-        return np.where(self.keys[found] == keys, self.order[found], len(self.others))
+        return np.where(self.keys[found] == keys, found, len(self.keys) - 1)
 
-    def sparsity(self) -> Sparsity:
-        ends = self.counts.cumsum().reshape(-1, 3)
-        _, below, beside = self.counts.T
-        pivot = np.repeat(np.arange(len(ends)), below * beside)
-        within = np.arange(len(pivot)) - ((below * beside).cumsum() - below * beside)[pivot]
-        lower, upper = np.divmod(within, beside[pivot]) + ends[pivot, :2].T
-        targets = self._entries(self.others[lower], self.others[upper])
-        order = targets.argsort(kind="stable")
-        product_ends = np.bincount(targets, minlength=len(self.others)).cumsum()
-        return Sparsity(
-            _table(ends[:, 0] - 1, *ends.T),
-            _table(self.others, self.places[:-1], product_ends),
-            _table(self.places[lower[order]], self.places[upper[order]]),
-        )
+    def sparsity(self, unknowns: int) -> Sparsity:
+        (rows, columns), own = np.divmod(self.keys[:-1], self.size), np.arange(unknowns)
+        indices = row_starts(rows, unknowns), self.at(own, own), columns
+        return Sparsity(*(array.astype(np.uint32) for array in indices))
 
 
 def _eliminate(coupled: list[tuple[str, str]], sources: set[str]) -> list[Pivot]:

@@ -16,18 +16,18 @@ def clear(array: np.ndarray) -> None:
 
 @inlined
 def stamp_branches(
-    branches: Branches, weight: float, values: np.ndarray, unknowns: int, matrix: np.ndarray
+    branches: Branches, weight: float, values: np.ndarray, pivots: np.ndarray, matrix: np.ndarray
 ) -> None:
-    """Add `weight` times the branches to the Jacobian."""
-    starts, rows = branches
+    """Add `weight` times the branches to the Jacobian, whose diagonal is at `pivots`."""
+    (starts, rows), unknowns = branches, len(pivots)
     for node in range(unknowns):
-        diagonal = load(matrix, node)
+        diagonal = load(matrix, pivots[node])
         for at in range(starts[node], starts[node + 1]):
             siemens = weight * load(values, rows[at, 1])
             diagonal += siemens
             if rows[at, 0] < unknowns:
                 accumulate(matrix, rows[at, 2], 0 - siemens)
-        store(matrix, node, diagonal)
+        store(matrix, pivots[node], diagonal)
 
 
 @inlined
