@@ -58,7 +58,8 @@ def with_age(design, vectors):
 def measure(folder, setting, output):
     build = circuitc.compile(task_for(folder, **SETTINGS[setting]), output / setting / folder.name)
     report, design = build.report, build.design
-    vectors = read_vectors((build.folder / "vectors.csv").read_text(), design)
+    tables = ((build.folder / name).read_text() for name in ("vectors.csv", "test_rows.csv"))
+    vectors = read_vectors(*tables, design)
     accuracy = report["accuracy"]
     row = {
         "hidden": sum(report["training"]["hidden"]),

@@ -18,7 +18,7 @@ from timing import print_header, print_row
 
 def measure(folder, cell):
     settings = task_for(folder, "bench", network={"activation": cell, "negation": cell})
-    design = synthesize(*loaded(settings), silent, Path("unused"))
+    design = synthesize(*loaded(settings), silent).printable()
     validation = design.training["validation"]
     return validation["accuracy"], validation["power_w"], len(design.circuit.parts)
 

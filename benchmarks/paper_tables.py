@@ -65,9 +65,10 @@ def by_paper(folder, cells, training, tolerances, options):
         paper=switches | {"patience": options.patience, "rows": options.rows},
     )
     problem = pose(task, kit, dataset)
-    model = paper.model_of(task, kit, problem.topology((3,), activate_outputs=True))
+    topology = problem.topology((3,), activate_outputs=True)
+    model = paper.model_of(task, kit, topology)
     parameters, _ = paper.best_restart(task, dataset, model, tolerances[0], silent)
-    design = Candidate(problem, model.network(parameters), dataset.inputs).design
+    design = Candidate(problem, topology, model.values(parameters), dataset.inputs).design
     for tolerance in tolerances:
         key = (folder.name, setup_name(cells, training), tolerance)
         yield *key, "model", paper.believed_accuracy(task, dataset, model, parameters, tolerance)
@@ -76,7 +77,7 @@ def by_paper(folder, cells, training, tolerances, options):
 
 def by_default(folder, tolerance):
     task, kit, dataset = posed(folder, tolerance)
-    design = synthesize(task, kit, dataset, silent, Path("unused"))
+    design = synthesize(task, kit, dataset, silent).printable()
     yield folder.name, DEFAULT, tolerance, "circuit", circuit_accuracy(design, dataset, tolerance)
 
 
