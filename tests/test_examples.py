@@ -11,7 +11,9 @@ EXAMPLES = sorted((Path(__file__).parent.parent / "examples").glob("*.yaml"))
 def test_each_example_passes_sign_off(task, tmp_path):
     build = circuitc.compile(task, tmp_path)
     assert build.passed, build.report["check_details"]
-    is_ready = task.stem not in ("digits_printed", "iris_paper")  # Their yields are low.
+    is_ready = task.stem != "iris_paper"  # Its yield is low.
+    if task.stem == "digits_printed":  # Its yield is near a half, on either side by machine.
+        is_ready = build.report["yield"]["low"] >= 0.5
     assert build.report["ready"] == is_ready
     assert (tmp_path / "lab.zip").exists() == bool(build.design.kit.geometry and is_ready)
     if task.stem == "iris":

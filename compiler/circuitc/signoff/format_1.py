@@ -80,6 +80,8 @@ class Documents(documents.Documents):
     def agree(self, key: documents.Key, stored: float, measured: float) -> bool:
         if key == ("settling_s",):  # Its solver's times were up to a fifth too long.
             return math.isclose(stored, measured, rel_tol=0.25)
+        if key == ("yield", "instances") and self.design.oscillation:  # It always drew 32.
+            return stored <= measured
         if key in _EFFORTS and len(self.design.circuit.parts) > FULL_EFFORT:
             return stored >= measured
         return super().agree(key, stored, measured)

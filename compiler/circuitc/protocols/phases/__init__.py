@@ -34,7 +34,9 @@ from circuitc.sim import ngspice
 from circuitc.sim.rings.equations import NotRingsError
 from circuitc.spec.units import counted, pretty
 
-_YIELD_PRINTS, _YIELD_ROWS = 32, 64
+_YIELD_PRINTS, _YIELD_ROWS = 128, 64
+_MANY_RINGS, _PRINTS_OF_MANY = 32, 32
+"""Each print of a larger network takes seconds, so its yield has a wider interval."""
 _LEAST_PRINTS, _VALIDATION_PRINTS = 1000, 256
 """Few rows are repeated, or the mean would rest on too few prints."""
 _LOCKED_SHARE = 0.95
@@ -240,11 +242,16 @@ class LockedPhases(Protocol):
             has_wires=extracted is not None,
         )
 
+    @property
+    def _ring_count(self) -> int:
+        return sum(instance.role == "ring" for instance in self.design.circuit.instances)
+
     def _by_print(self, inputs: np.ndarray, nominal: PhaseReading) -> Trial | None:
         if self.design.conditions == Conditions():
             return None
         rows = evenly(len(inputs), _YIELD_ROWS)
-        prints = on_all_cores(partial(self.bench.on_one_print, inputs[rows]), range(_YIELD_PRINTS))
+        count = _PRINTS_OF_MANY if self._ring_count > _MANY_RINGS else _YIELD_PRINTS
+        prints = on_all_cores(partial(self.bench.on_one_print, inputs[rows]), range(count))
         answers = [one.answers for one in prints]
         return Trial(rows, np.where(nominal.depends_on_power_up[rows], -1, answers))
 
@@ -264,7 +271,7 @@ class LockedPhases(Protocol):
             readout_window_s=(end - window, end),
             phase_margin_rad=oscillation.margin,
             parameters=Parameters(
-                rings=sum(instance.role == "ring" for instance in circuit.instances),
+                rings=self._ring_count,
                 couplings=sum(part.role == "coupling" for part in circuit.all(Resistor)),
                 drives=len(self.bench.ports) + len(oscillation.clocks),
                 head_off_circuit=oscillation.head_size,
