@@ -14,7 +14,8 @@ BENCHMARKS = Path(__file__).parent.parent / "benchmarks"
 def data(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
     (folder := data / "benchmarks/iris").mkdir(parents=True)
-    table = load_iris(as_frame=True).frame.rename(columns={"target": "label"})
+    values, labels = load_iris(return_X_y=True, as_frame=True)
+    table = (values / values.max()).assign(label=labels)
     for start, part in enumerate(("train", "validation", "test")):
         table[start::3].to_csv(folder / f"{part}.csv", index=False)
     return data
