@@ -32,6 +32,9 @@ from circuitc.sim.nodal.stamps import (
     stamp_channels,
 )
 
+_PATIENCE = 16
+"""Iterations before each reach is restored: it dwindles where the Jacobian changes its sign."""
+
 
 class Work(NamedTuple):
     """A thread's scratch arrays."""
@@ -110,8 +113,6 @@ def solve_jobs(
                 last = load(volts, node)
                 store(history, node, last + share * (load(older, node) - last))
                 store(older, node, last)
-                store(taken, node, 0)
-                store(reach, node, longest)
                 if node >= unknowns + signals:
                     store(volts, node, load(values, len(values) - nodes + node))
                 elif node >= unknowns:
@@ -122,7 +123,13 @@ def solve_jobs(
                 branches, weight = (capacitances, rate) if kind else (conductances, 1.0)
                 stamp_branches(branches, weight, values, sparsity.diagonal, linear)
 
-            for _ in range(iterations):
+            afresh = 0
+            for iteration in range(iterations):
+                if iteration == afresh:
+                    afresh += _PATIENCE + iteration // 4  # Even spells could repeat for ever.
+                    for node in range(nodes):
+                        store(taken, node, 0)
+                        store(reach, node, longest)
                 bias_channels(channels, values, volts, points)
                 clear(flows)
                 add_flows(conductances, 1.0, values, volts, flows)
