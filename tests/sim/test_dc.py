@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -135,3 +138,13 @@ def test_settling_agrees_with_an_ngspice_transient(kit):
     halves = [(time[half] % 1, volts[half]) for half in (time < 1, (time > 1) & (time < 2))]
     theirs = max(t[np.abs(v - v[-1]) > 0.005].max() for t, v in halves)
     assert theirs < steady_levels(design).settling_time(np.array([[0.3], [0.6]])) < 1.2 * theirs
+
+
+def test_a_trained_network_on_which_newton_can_stall_solves_from_every_start(kit):
+    stored = json.loads(Path(__file__).with_name("stalling.json").read_text())
+    protocol = steady_levels(design_of(Circuit.model_validate(stored["circuit"]), kit))
+    volts = np.array(stored["rows"])
+    assert not protocol.ambiguous_rows(volts).any()
+    np.testing.assert_allclose(
+        protocol.respond(volts).outputs, protocol.in_ngspice(volts), atol=1e-4
+    )
