@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +12,9 @@ import circuitc
 from circuitc.circuit.vectors import Vectors
 from circuitc.process.conditions import Conditions
 from circuitc.protocols import protocol_of
-from circuitc.protocols.phases.agreement import agreement, runs_for
+from circuitc.protocols.phases.agreement import AGREEMENT, agreement, runs_for
 from circuitc.protocols.phases.bench import PhaseReading
+from circuitc.protocols.phases.readout import wrapped
 from circuitc.publish.summary import figure_lines
 from circuitc.sweep.plot import pareto_plot
 from circuitc.sweep.results import Outcome, pareto_front
@@ -142,3 +144,12 @@ def test_validation_figures_put_an_onn_on_the_pareto_front(rings):
     outcomes = [Outcome({}, "a", rings.report), Outcome({}, "b", worse)]
     assert pareto_front(outcomes).tolist() == [True, False]
     assert pareto_plot(outcomes).startswith(b"\x89PNG")
+
+
+def test_the_nominal_circuit_is_solved_at_a_step_that_no_longer_moves_its_phases():
+    design = circuitc.load(Path(__file__).parents[1] / "stored/format_1/onn").design
+    bench, finer = protocol_of(design).bench, protocol_of(design).bench
+    finer.nominal = finer._nominal(1024)
+    drive = np.random.default_rng(0).uniform(0, np.pi, (8, len(design.inputs)))
+    apart = wrapped(bench.measure(drive).runs - finer.measure(drive).runs)
+    assert 0 < abs(apart).max() < AGREEMENT / 2

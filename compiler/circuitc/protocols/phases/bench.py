@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,12 +17,14 @@ from circuitc.sim.elements import dissipation
 from circuitc.sim.prints import Prints, draw, nominal
 from circuitc.sim.rings.equations import equations
 from circuitc.sim.rings.free import drive_frequency, random_start
-from circuitc.sim.rings.transient import System, Transient, system
+from circuitc.sim.rings.transient import STEPS_PER_PERIOD, System, Transient, system
 
 LOCKED = np.radians(5)
 """An output has locked once it stays this close to the phase that is read."""
 POWER_UPS = 4
 """Every row runs from the same few states, so that its answer is independent of other rows."""
+_FINE_STEPS = 2 * STEPS_PER_PERIOD
+"""For the nominal circuit. At the step of training, a weakly held ring can lock degrees away."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class PhaseBench:
         )
         self.equations = equations(design.circuit, design.kit, design.conditions, self.ports)
         self.meters = [self.oscillation.reference, *(pad.port for pad in design.outputs)]
-        self.nominal = self._system(nominal(design.circuit, design.kit), self.oscillation.frequency)
+        self.nominal = self._nominal(_FINE_STEPS)
 
     @cached_property
     def power_ups(self) -> np.ndarray:
@@ -102,11 +104,9 @@ class PhaseBench:
         return _joined(on_all_cores(read, blocks(POWER_UPS * len(drive))), len(drive))
 
     def from_random_starts(self, drive: np.ndarray) -> PhaseReading:
-        """The nominal circuit, with each row run once from the `start` of its position."""
-        return _joined(
-            on_all_cores(lambda rows: self._read(self.nominal, drive, rows), blocks(len(drive))),
-            len(drive),
-        )
+        """As format 1 ran the nominal circuit: each row once, from the `start` of its position."""
+        read = partial(self._read, self._nominal(STEPS_PER_PERIOD), drive)
+        return _joined(on_all_cores(read, blocks(len(drive))), len(drive))
 
     def on_fresh_prints(self, drive: np.ndarray) -> PhaseReading:
         """Every row on a printed instance and from a random start of its own."""
@@ -187,9 +187,15 @@ class PhaseBench:
         tuning = (oscillation.reference, oscillation.frequency)
         return self._system(prints, drive_frequency(rings, rings.conductance, prints, *tuning))
 
-    def _system(self, prints: Prints, frequency: float | np.ndarray) -> System:
+    def _nominal(self, steps: int) -> System:
+        exact = nominal(self.design.circuit, self.design.kit)
+        return self._system(exact, self.oscillation.frequency, steps)
+
+    def _system(
+        self, prints: Prints, frequency: float | np.ndarray, steps: int = STEPS_PER_PERIOD
+    ) -> System:
         rings = self.equations
-        return system(rings, rings.conductance, self.amplitudes, prints, frequency)
+        return system(rings, rings.conductance, self.amplitudes, prints, frequency, steps)
 
 
 def against_reference(phasors: np.ndarray) -> np.ndarray:
