@@ -147,7 +147,9 @@ def solve_jobs(
                     step = load(flows, node)
                     accumulate(volts, node, 0 - _limited(node, step, longest, taken, reach))
                     error += step * step
-                unsolved = if_negative(error - tolerance * tolerance, 0.0, 1.0)
+                # In a long solve, rounding must not undo the verdict on a lane that waits.
+                is_far = if_negative(error - tolerance * tolerance, 0.0, 1.0)
+                unsolved = least(unsolved, is_far) if iteration > _PATIENCE else is_far
                 if total(unsolved) <= stragglers:
                     break
 
