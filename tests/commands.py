@@ -24,6 +24,7 @@ def circuitc_command(*arguments):
 
 
 def edit(path, old, new):
-    text, count = re.subn(old, new, path.read_text(encoding="utf-8"), count=1, flags=re.MULTILINE)
-    assert count == 1
+    before = path.read_text(encoding="utf-8")
+    text = re.sub(old, new, before, count=1, flags=re.MULTILINE)
+    assert text != before
     path.write_text(text, encoding="utf-8")

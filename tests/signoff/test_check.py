@@ -58,7 +58,7 @@ def test_a_copied_folder_passes_and_gives_its_figures(iris_build, build_copy):
         ("testbench.sp", r"(?s).*", "junk", "testbench", "testbench.sp:1: found `junk`"),
         ("testbench.sp", r"(, 3, )[^,]+", r"\g<1>0.123", "testbench", "testbench.sp:"),
         ("testbench.sp", r"^quit", "shell echo", "testbench", "found `shell echo`"),
-        ("report.html", r"\d+\.\d%</dd>", "99.9%</dd>", "report", "report.html: has changed"),
+        ("report.html", r"\d+\.\d%</dd>", "12.3%</dd>", "report", "report.html: has changed"),
         ("report.json", r"(?s).*", "[1]", "report", "is not a report"),
         ("circuit.json", r'"require": \{\}', '"require": {"power": 1e-9}', "require", "power is"),
         (
