@@ -42,7 +42,7 @@ def test_gradients_match_finite_differences(cell):
 
     def trained(rows):
         networks = model.networks(rows, None)
-        trial = model.run(networks, batch, 0.05, Effort(tolerance=1e-6))
+        trial = model.run(networks, batch, 0.05, Effort())
         return trial.loss + prices * np.log(trial.watts), model.backward(
             networks, batch, trial, prices
         )
