@@ -56,7 +56,6 @@ Ohms = Annotated[float, quantity("10 kΩ", _spellings("Ω", "ohm", "Ohm", "ohms"
 Siemens = Annotated[float, quantity("0.3 nS", _spellings("S"))]
 Farads = Annotated[float, quantity("100 pF", _spellings("F"))]
 Watts = Annotated[float, quantity("0.5 mW", _spellings("W"))]
-Hertz = Annotated[float, quantity("350 Hz", _spellings("Hz"))]
 Metres = Annotated[float, quantity("40 µm", _spellings("m"))]
 SquareMetres = Annotated[float, quantity("2 cm^2", _spellings("m2", power=2))]
 Seconds = Annotated[float, quantity("50 ms or 7 days", _spellings("s") | _CALENDAR)]

@@ -64,12 +64,6 @@ class Topology:
         return np.array([self.template.freedoms[p].ranges[value] for p, value in self.positions])
 
     @cached_property
-    def part_of(self) -> np.ndarray:
-        """For each value, the position of its part."""
-        counts = [len(part.units) for part in self.template.circuit.parts]
-        return np.repeat(np.arange(len(counts)), counts)
-
-    @cached_property
     def _grids(self) -> list[tuple[np.ndarray, np.ndarray]]:
         return [
             (

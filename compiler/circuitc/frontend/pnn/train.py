@@ -14,7 +14,7 @@ from circuitc.frontend.pnn.problem import Problem
 from circuitc.frontend.pnn.topology import Topology
 from circuitc.sim.nodal import Effort
 
-_TRAINING = Effort(tolerance=1e-2, iterations=12, stragglers=0)
+_TRAINING = Effort(tolerance=1e-2, iterations=12)
 _SCORING = Effort(tolerance=1e-3)
 _VALIDATION_LANES, _PRINTS_FOR_A_ROW = 8192, 2 * LANES
 _REMEMBERED_VOLTS = 2_000_000

@@ -23,8 +23,6 @@ class Effort(NamedTuple):
     tolerance: float = 1e-5
     """Volts: the length of the last Newton step."""
     iterations: int = 200
-    stragglers: int = 0
-    """Lanes in each block that may stay unsolved, so that the rest need not wait."""
 
 
 THOROUGH = Effort()

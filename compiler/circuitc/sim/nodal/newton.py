@@ -90,14 +90,14 @@ def solve_jobs(
     start: np.ndarray,
     inputs: np.ndarray,
     probes: np.ndarray,
-    effort: tuple[float, int, int, float],
+    effort: tuple[float, int, float],
     readings: np.ndarray,
 ) -> None:
     """Write the probes' volts, then the sources' power, then 1 where a stage stayed unsolved."""
     values, linear, matrix, points, flows, by_node = work
     volts, history, older = by_node[0], by_node[1], by_node[2]
     change, taken, reach = by_node[3], by_node[4], by_node[5]
-    tolerance, iterations, stragglers, longest = effort
+    tolerance, iterations, longest = effort
     nodes, unknowns, signals = len(flows), len(sparsity.diagonal), inputs.shape[3]
     for job in range(jobs[0], jobs[1]):
         circuit, block = divmod(job, readings.shape[1])
@@ -150,7 +150,7 @@ def solve_jobs(
                 # In a long solve, rounding must not undo the verdict on a lane that waits.
                 is_far = if_negative(error - tolerance * tolerance, 0.0, 1.0)
                 unsolved = least(unsolved, is_far) if iteration > _PATIENCE else is_far
-                if total(unsolved) <= stragglers:
+                if total(unsolved) == 0:
                     break
 
             failed, watts = most(failed, unsolved), zero
